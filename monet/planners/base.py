@@ -1,11 +1,15 @@
-"""What the staged loop asks of a planner."""
+"""What the staged loop and the puzzles ask of a planner."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, runtime_checkable
+
+from PIL import Image
 
 from monet.plan import Stage
-from monet.preview import Preview
+from monet.preview import SIDE, Preview
+from monet.prompts import Message
+from monet.vlm.checkpoint import Settings
 from ops_torch import StageName
 
 
@@ -30,6 +34,23 @@ class StageRequest:
 
 
 class Planner(Protocol):
+    """A subclass inherits the defaults."""
+
     name: str
+    side: int = SIDE
+    """The long side of the preview that it wants."""
+    together: int = 1
+    """How many photos are best planned at once, each on a thread of its own."""
 
     def plan_stage(self, request: StageRequest) -> Stage: ...
+
+
+@runtime_checkable
+class Solver(Planner, Protocol):
+    """A planner with a language model, which can answer puzzles too."""
+
+    settings: Settings | None = None
+    """How it was asked its questions, if it was trained here."""
+
+    def solve(self, picture: Image.Image, messages: list[Message], kind: str, stage: StageName) -> str:
+        """The reply to one puzzle."""

@@ -10,7 +10,7 @@ from monet.answers import NO_CHANGE, parse_answer, split_answer, write_reasoning
 from monet.errors import MonetError
 from monet.plan import Stage
 from monet.planners import published
-from monet.planners.base import StageRequest
+from monet.planners.base import Solver, StageRequest
 from monet.planners.looking import nothing_to_plan, picture, read_meter
 from monet.prompts import VALUES_QUESTION, Message, chat, stage_guide, stage_meter, stage_question, turn
 from ops_torch import StageName
@@ -23,9 +23,8 @@ class Speaker(Protocol):
     def reply(self, messages: list[Message], picture: Image.Image, on_text: Callable[[str], None]) -> str: ...
 
 
-class ChatPlanner:
+class ChatPlanner(Solver):
     side = 768
-    """The long side of the preview that this planner wants."""
 
     def __init__(self, name: str, speaker: Speaker) -> None:
         self.name, self._speaker = name, speaker
@@ -61,7 +60,6 @@ class ChatPlanner:
         return published.on_our_scale(planned) if self._is_published else planned
 
     def solve(self, picture: Image.Image, messages: list[Message], kind: str, stage: StageName) -> str:
-        """The reply to one puzzle."""
         return self._ask(messages, picture, lambda text: None)
 
     def _ask(self, messages: list[Message], image: Image.Image, on_text: Callable[[str], None]) -> str:
