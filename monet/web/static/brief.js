@@ -26,7 +26,10 @@ export class Brief {
     };
     for (const radio of ui.brief.querySelectorAll("[name=planner]")) radio.onchange = () => onPlanner();
     ui.wish.oninput = () => this.#showStrength();
-    ui.wish.onkeydown = (event) => event.key === "Enter" && !event.isComposing && changed();
+    // A handler that returns false swallows the key, so this one returns nothing.
+    ui.wish.onkeydown = (event) => {
+      if (event.key === "Enter" && !event.isComposing) changed();
+    };
     ui.strength.oninput = () => (ui.strength.nextElementSibling.value = `${ui.strength.value}%`);
     ui.strength.onchange = changed;
     ui.chooseReference.onclick = () => {

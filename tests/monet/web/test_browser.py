@@ -94,8 +94,11 @@ def test_stop_and_a_second_visitor(visit, writer):
     expect(second.get_by_role("alert").first).to_contain_text("test_browser.py: ")
     second.get_by_label("Reference photo", exact=True).set_input_files(EXAMPLES / "street.jpg")
     expect(button(second, "Remove the reference, street.jpg")).to_be_visible()
-    second.get_by_label("Your wish").fill("much darker")
-    second.keyboard.press("Enter")
+    second.get_by_label("Your wish").press_sequentially("much darkerr")
+    for key in ("Backspace", "Enter", "Tab"):
+        second.keyboard.press(key)
+    expect(second.get_by_label("Your wish")).to_have_value("much darker")
+    expect(button(second, "Remove the reference, street.jpg")).to_be_focused()
     expect(second.locator("[data-stage=light]")).to_contain_text("much darker")
 
     button(first, "Stop").click()
