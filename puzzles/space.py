@@ -10,7 +10,7 @@ from jinja2 import StrictUndefined, Template
 
 from monet.cli.running import run_app
 from monet.errors import MonetError
-from monet.vlm.checkpoint import SETTINGS_FILE, SHIPPED, read_settings
+from monet.vlm.checkpoint import FIGURES_FILE, SETTINGS_FILE, SHIPPED, read_settings
 
 ROOT = Path(__file__).resolve().parents[1]
 _FILES = ("app.py", "LICENSE", "requirements.txt")
@@ -45,7 +45,7 @@ def assemble(out: Path, checkpoint: Path = SHIPPED) -> None:
     # A training run's folder also holds logs and optimiser state, which are not for publishing.
     weights = out / SHIPPED.relative_to(ROOT)
     weights.mkdir()
-    for path in [*checkpoint.glob("adapter_*"), checkpoint / SETTINGS_FILE]:
+    for path in [*checkpoint.glob("adapter_*"), *checkpoint.glob(FIGURES_FILE), checkpoint / SETTINGS_FILE]:
         shutil.copyfile(path, weights / path.name)
     with (out / "requirements.txt").open("a", encoding="utf-8") as requirements:
         requirements.write(_ZERO_GPU_TORCH)
@@ -55,7 +55,7 @@ def assemble(out: Path, checkpoint: Path = SHIPPED) -> None:
 
 @app.command()
 def main(
-    out: Annotated[Path, typer.Option("--out", "-o", help="A new folder.")],
+    out: Annotated[Path, typer.Option("--output", "--out", "-o", help="A new folder.")],
     checkpoint: Annotated[Path, typer.Option(help="Your own trained model.", show_default=False)] = SHIPPED,
 ) -> None:
     """Assemble the Space's card, requirements, code and weights, ready to upload."""

@@ -9,7 +9,7 @@ import yaml
 from gradio_client import Client, handle_file
 
 import monet
-from monet.vlm.checkpoint import ADAPTER_FILE, SETTINGS_FILE
+from monet.vlm.checkpoint import ADAPTER_FILE, SETTINGS_FILE, SHIPPED
 from puzzles.space import ROOT, assemble
 
 
@@ -31,6 +31,12 @@ def test_the_folder_has_a_card_and_only_the_given_weights(checkpoint, tmp_path):
     assert {path.name for path in (out / "monet/weights/vlm").iterdir()} == {SETTINGS_FILE, ADAPTER_FILE}
     assert (out / "monet/weights/vlm" / ADAPTER_FILE).read_text() == "mine"
     assert "spaces" not in (out / "requirements.txt").read_text().split()
+
+
+def test_the_shipped_model_arrives_whole(tmp_path):
+    assemble(tmp_path)
+    needed = {path.name for path in SHIPPED.iterdir()} - {"README.md"}
+    assert {path.name for path in (tmp_path / "monet/weights/vlm").iterdir()} == needed
 
 
 def test_nothing_is_overwritten(checkpoint, tmp_path):
