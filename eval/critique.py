@@ -15,9 +15,9 @@ from typing import Annotated
 import typer
 
 import monet
+from eval.pairing import Folder
 from monet.cli import terminal
 from monet.cli.running import run_app
-from monet.files.formats import PHOTO_SUFFIXES
 from monet.plan import Stage
 from monet.planners import load_planner
 from monet.planners.looking import nothing_to_plan, read_meter
@@ -57,17 +57,15 @@ def claims(stage: Stage, sight: Sight) -> Iterator[tuple[str, bool]]:
 
 @app.command(context_settings={"help_option_names": ["-h", "--help"]})
 def audit(
-    folders: Annotated[list[Path], typer.Argument(exists=True, file_okay=False, metavar="PHOTOS...")],
+    folders: Annotated[list[Path], typer.Argument(metavar="PHOTOS...")],
     planner: Annotated[str, typer.Option(metavar="NAME")] = "vlm",
 ) -> None:
     """Print each critique, and how often each kind of statement agrees with the meter."""
+    searched = list(map(Folder, folders))
+    for problem in (problem for folder in searched for problem in folder.problems):
+        terminal.note(problem)
+    paths = [path for folder in searched for path in folder.photos.values()]
     loaded, tally = load_planner(planner), defaultdict(list)
-    paths = [
-        path
-        for folder in folders
-        for path in sorted(folder.iterdir())
-        if path.suffix.lower() in PHOTO_SUFFIXES
-    ]
 
     def checked(path: Path) -> list[tuple[str, bool]]:
         result = monet.retouch(path, loaded)

@@ -1,5 +1,6 @@
 """Finding each source's partners: the files of the same stem in other folders."""
 
+import json
 import random
 import unicodedata
 from collections import Counter, defaultdict
@@ -86,10 +87,10 @@ class Folder:
         except OSError as error:
             raise MonetError(f"{photo_list}: cannot be read: {error.strerror}") from None
         # PowerShell's > writes UTF-16.
-        encoding = "utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
+        lines = content.decode(json.detect_encoding(content), "replace").splitlines()
         known = {fold(name): name for name in self.photos}
         listed = set()
-        for line in filter(None, map(str.strip, content.decode(encoding, "replace").splitlines())):
+        for line in filter(None, map(str.strip, lines)):
             path = Path(line.replace("\\", "/"))
             bare = path.with_suffix("") if path.suffix.lower() in PHOTO_SUFFIXES else path
             spellings = map(fold, (line, bare.as_posix(), bare.name))

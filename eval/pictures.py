@@ -1,7 +1,6 @@
 """Photos at the size they are scored at."""
 
 import io
-import math
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -11,13 +10,11 @@ from PIL import Image
 from torch import Tensor
 
 from monet.errors import MonetError
-from monet.files import read_photo, vips
+from monet.files import read_photo
 from monet.photo import Photo
 from monet.preview import make_preview
+from monet.resizing import Size, resized, same_proportions, within
 from ops_torch.colour import to_bytes
-
-# Converters disagree about a few pixels at the edges of a RAW file.
-_SHAPE_TOLERANCE = 0.01
 
 
 @dataclass(frozen=True)
@@ -33,30 +30,29 @@ class Picture:
 def load(path: Path, size: int, device: torch.device) -> Picture:
     """A photo with at most `size` pixels on its long side."""
     photo = read_photo(path)
-    shape = photo.pixels.shape[:2]
-    return _resized(photo, [max(1, round(side * min(1, size / max(shape)))) for side in shape], device)
+    return at_size(photo, within(photo.pixels.shape, size), device)
 
 
 def load_partner(path: Path, source: Picture) -> Picture:
-    """A photo at the size of `source`, whose frame it must show."""
+    """A photo at the size of `source`."""
+    return at_size(read_partner(path, source.stored_shape), source.image.shape[2:], source.image.device)
+
+
+def read_partner(path: Path, source: Size) -> Photo:
+    """A photo that must show the frame of a source of this size."""
     photo = read_photo(path)
-    (height, width), (source_height, source_width) = photo.pixels.shape[:2], source.stored_shape
-    slack = _SHAPE_TOLERANCE + 1 / min(height, width, source_height, source_width)
-    if abs(math.log(width / height * source_height / source_width)) > slack:
+    height, width = photo.pixels.shape[:2]
+    if not same_proportions((height, width), source):
         raise MonetError(
             f"{path}: is left out, since it is {width} x {height} and its source is "
-            f"{source_width} x {source_height}: one is cropped or turned"
+            f"{source[1]} x {source[0]}: one is cropped or turned"
         )
-    return _resized(photo, list(source.image.shape[2:]), source.image.device)
+    return photo
 
 
-def _resized(photo: Photo, shape: list[int], device: torch.device) -> Picture:
-    pixels = photo.pixels
-    if shape != list(pixels.shape[:2]):
-        image = vips.from_array(pixels)
-        pixels = vips.to_array(image.resize(shape[1] / image.width, vscale=shape[0] / image.height))
-    small = replace(photo, pixels=pixels, alpha=None)
-    return Picture(small, make_preview(small, max(shape)).image.to(device), photo.pixels.shape[:2])
+def at_size(photo: Photo, size: Size, device: torch.device) -> Picture:
+    small = replace(photo, pixels=resized(photo.pixels, size), alpha=None)
+    return Picture(small, make_preview(small, max(size)).image.to(device), photo.pixels.shape[:2])
 
 
 def as_saved(images: Tensor) -> Tensor:

@@ -1,7 +1,6 @@
 """Recovering the plan behind a before and an after."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -13,18 +12,17 @@ import ops_torch
 from monet.api import PhotoSource, load_photo
 from monet.errors import MonetError
 from monet.explain import explain_stage
-from monet.files import vips
 from monet.photo import Photo
 from monet.plan import Plan, Stage
 from monet.preview import Preview, make_preview
 from monet.render import value_tensor
+from monet.resizing import Size, resized, same_proportions, within
 from ops_torch import SLIDERS, STAGES, fitting, stage_of
 from ops_torch.lut import transform_colours
 
 _SIDE = 512
 _RESIZED_SIDE = 256
 _DETAIL_SIDE = 1024
-_SHAPE_TOLERANCE = 0.01
 _EDGE_SIDE = 160
 # Real edits keep their edges in place. A shift of 1% of the frame, or another photo, falls well below this.
 _LEAST_EDGE_AGREEMENT = 0.75
@@ -67,17 +65,15 @@ def fit(before: PhotoSource, after: PhotoSource) -> Fit:
 def _paired(before: Photo, after: Photo) -> tuple[Tensor, Tensor, Tensor]:
     """Both photos as small `(1, 3, H, W)` sRGB images of one size, and where both are opaque."""
     shapes = [photo.pixels.shape[:2] for photo in (before, after)]
-    (height, width), (large_height, large_width) = sorted(shapes, key=math.prod)
-    # Resizing rounds to whole pixels.
-    slack = _SHAPE_TOLERANCE + 1 / min(height, width)
-    if abs(math.log(width / height * large_height / large_width)) > slack:
+    if not same_proportions(*shapes):
         sizes = " and ".join(f"{columns} x {rows}" for rows, columns in shapes)
         raise MonetError(f"the photos do not line up: they are {sizes}, so one is cropped or turned")
     if shapes[0] == shapes[1]:
-        shrink, size = _picked, _within((height, width), _SIDE)
+        shrink, size = _picked, within(shapes[0], _SIDE)
     else:
         # Both are shrunk, until it no longer shows which filter made the smaller one.
-        shrink, size = _averaged, _within((height, width), min(_RESIZED_SIDE, max(height, width) / 2))
+        smaller = min(shapes, key=math.prod)
+        shrink, size = _averaged, within(smaller, min(_RESIZED_SIDE, max(smaller) / 2))
     visible = torch.ones(size, dtype=torch.bool)
     for alpha in (photo.alpha for photo in (before, after) if photo.alpha is not None):
         visible &= torch.from_numpy(shrink(alpha[..., None], size)[..., 0] > np.iinfo(alpha.dtype).max / 2)
@@ -85,19 +81,13 @@ def _paired(before: Photo, after: Photo) -> tuple[Tensor, Tensor, Tensor]:
     return source, target, visible if visible.any() else ~visible
 
 
-def _within(shape: Sequence[int], side: float) -> tuple[int, int]:
-    height, width = (max(1, round(length * min(1, side / max(shape)))) for length in shape)
-    return height, width
-
-
-def _picked(pixels: np.ndarray, size: Sequence[int]) -> np.ndarray:
+def _picked(pixels: np.ndarray, size: Size) -> np.ndarray:
     rows, columns = (np.arange(new) * old // new for new, old in zip(size, pixels.shape, strict=False))
     return pixels[np.ix_(rows, columns)]
 
 
-def _averaged(pixels: np.ndarray, size: Sequence[int]) -> np.ndarray:
-    image = vips.from_array(pixels)
-    return vips.to_array(image.resize(size[1] / image.width, vscale=size[0] / image.height, kernel="linear"))
+def _averaged(pixels: np.ndarray, size: Size) -> np.ndarray:
+    return resized(pixels, size, "linear")
 
 
 def _as_srgb(pixels: np.ndarray, photo: Photo) -> Tensor:
@@ -106,9 +96,9 @@ def _as_srgb(pixels: np.ndarray, photo: Photo) -> Tensor:
     return torch.from_numpy(srgb).float().permute(2, 0, 1)[None].contiguous()
 
 
-def _shrinking_error(photo: Photo, values: Tensor, size: Sequence[int]) -> Tensor:
+def _shrinking_error(photo: Photo, values: Tensor, size: Size) -> Tensor:
     """How much the order of editing and shrinking matters. Left in, that would be fitted as Contrast."""
-    detailed = _as_srgb(_picked(photo.pixels, _within(photo.pixels.shape[:2], _DETAIL_SIDE)), photo)
+    detailed = _as_srgb(_picked(photo.pixels, within(photo.pixels.shape, _DETAIL_SIDE)), photo)
     shrink = partial(torch.nn.functional.interpolate, size=size, mode="bilinear", antialias=True)
 
     def edit(image: Tensor) -> Tensor:
@@ -128,7 +118,7 @@ def _edge_agreement(source: Tensor, result: Tensor, target: Tensor, visible: Ten
 
     def edges(image: Tensor) -> Tensor:
         grey = (image.clamp(0, 1) * visible).mean(dim=1, keepdim=True)
-        grey = torch.nn.functional.adaptive_avg_pool2d(grey, _within(visible.shape, _EDGE_SIDE))
+        grey = torch.nn.functional.adaptive_avg_pool2d(grey, within(visible.shape, _EDGE_SIDE))
         return torch.cat([grey.diff(dim=2).flatten(), grey.diff(dim=3).flatten()])
 
     wanted = edges(target)

@@ -1,11 +1,11 @@
 """The staged loop (section 4.4 of the paper): plan a stage, render it, and show the result to the next."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
 from monet.legend import describe
-from monet.plan import Entry, Plan, Stage, within_range
+from monet.plan import Entry, Plan, Stage, in_order, within_range
 from monet.planners import Planner, StageRequest
 from monet.preview import Preview
 from monet.revision import NOT_PLANNED, Changes, critique_after_changes, sealed
@@ -66,20 +66,15 @@ def _work_around(
         kept = [
             e for e in planned.entries if e.slider not in locked and (e.slider, e.value > 0) not in against
         ]
-        planned = sealed(planned.changed(entries=within_range(kept, wished)))
-        # The user's words and deletions must still show as theirs, the next time round.
-        marks = [mark for mark in planned.seal.split() if ":" in mark or not changes.wishes]
-        marks += [mark for mark in stage.seal.split() if changes.wishes and ":" not in mark]
-        seal = " ".join([*marks, *sorted(changes.deleted)])
-        stage = planned.changed(critique=critique or planned.critique, seal=seal)
+        stage = sealed(planned.changed(entries=within_range(kept, wished)), stage, changes)
     else:
         stage = stage.changed(critique=critique_after_changes(stage))
     others = [entry for entry in stage.entries if entry.slider not in locked]
     if changes.reworded:
-        draft = stage.changed(entries=_in_order([*others, *own]))
+        draft = stage.changed(entries=in_order([*others, *own]))
         values = planner.plan_stage(replace(request, draft=draft)).values
         own = [*changes.settled, *(_valued(entry, values.get(entry.slider, 0)) for entry in changes.reworded)]
-    return stage.changed(entries=_in_order([*others, *own]))
+    return stage.changed(entries=in_order([*others, *own]))
 
 
 def _wished(clauses: Sequence[str], request: StageRequest) -> list[Entry]:
@@ -99,7 +94,3 @@ def _from_words(entry: Entry, value: float) -> Entry:
     effect = SLIDERS[COLUMN[entry.slider]].effect(value) if value else "change nothing"
     solution = f"From your words, to {effect}."
     return entry.changed(value=value, planned=value, issue="", solution=solution, origin="user")
-
-
-def _in_order(entries: Iterable[Entry]) -> list[Entry]:
-    return sorted(entries, key=lambda entry: COLUMN[entry.slider])

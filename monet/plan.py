@@ -121,6 +121,11 @@ class Entry(_Document):
         return "\n".join(f"  {label + ':':<12}{text}" for label, text in lines.items() if text)
 
 
+def in_order(entries: Iterable[Entry]) -> list[Entry]:
+    """In the order that their sliders apply."""
+    return sorted(entries, key=lambda entry: COLUMN[entry.slider])
+
+
 def within_range(entries: Iterable[Entry], extra: Iterable[Entry]) -> list[Entry]:
     """Both together, with each of `extra` cut short where it would take its slider past the end."""
     result = list(entries)
@@ -214,3 +219,6 @@ class Plan(_Document):
 
     def stage(self, name: StageName) -> Stage:
         return self.stages[STAGES.index(name)]
+
+    def with_stage(self, stage: Stage) -> Self:
+        return self.changed(stages=[stage if each.name == stage.name else each for each in self.stages])

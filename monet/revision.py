@@ -7,7 +7,7 @@ from zlib import crc32
 
 from monet.errors import MonetError
 from monet.legend import describe, read_move
-from monet.plan import Entry, Plan, Stage
+from monet.plan import Entry, Plan, Stage, in_order
 from ops_torch import COLUMN, SLIDERS, stage_of
 
 NOT_PLANNED = "This stage was not planned, as you asked."
@@ -58,11 +58,19 @@ def set_by_user(entry: Entry) -> bool:
     return entry.locked or not entry.enabled or entry.value != entry.planned
 
 
-def sealed(stage: Stage) -> Stage:
-    """A planner's fresh stage, marked so that later changes to it can be seen."""
-    entries = [entry.changed(planned=entry.value) for entry in stage.entries]
-    marks = [*map(_checksum, _clauses(stage.critique)), *map(_entry_mark, entries)]
-    return stage.changed(entries=entries, seal=" ".join(marks))
+def sealed(planned: Stage, earlier: Stage, changes: Changes) -> Stage:
+    """A planner's fresh stage in place of `earlier`, marked so that later changes to it can be seen.
+
+    The seal has a checksum for each clause of the critique, `slider:checksum` for each entry, and the name of
+    each deleted slider. A person's own clauses get no checksum, so they still show as theirs next time.
+    """
+    critique, marks = planned.critique, list(map(_checksum, _clauses(planned.critique)))
+    if changes.wishes:
+        critique = earlier.critique
+        marks = [mark for mark in earlier.seal.split() if ":" not in mark and mark not in changes.deleted]
+    entries = [entry.changed(planned=entry.value) for entry in planned.entries]
+    seal = " ".join([*marks, *map(_entry_mark, entries), *sorted(changes.deleted)])
+    return planned.changed(critique=critique, entries=entries, seal=seal)
 
 
 def set_slider(plan: Plan, slider: str, value: float) -> Plan:
@@ -70,11 +78,8 @@ def set_slider(plan: Plan, slider: str, value: float) -> Plan:
     stage = plan.stage(stage_of(slider))
     old = [entry for entry in stage.entries if entry.slider == slider]
     entry = _with_true_words(Entry(slider=slider, value=value, planned=old[0].planned if old else None))
-    entries = sorted(
-        [e for e in stage.entries if e.slider != slider] + [entry], key=lambda e: COLUMN[e.slider]
-    )
-    stage = stage.changed(entries=entries, critique=critique_after_changes(stage))
-    return plan.changed(stages=[stage if each.name == stage.name else each for each in plan.stages])
+    entries = in_order([*(e for e in stage.entries if e.slider != slider), entry])
+    return plan.with_stage(stage.changed(entries=entries, critique=critique_after_changes(stage)))
 
 
 def critique_after_changes(stage: Stage) -> str:

@@ -1,5 +1,6 @@
 """Styles: tags, requests in plain words, and reference photos. docs/styles.md is the manual."""
 
+import os.path
 import re
 from os import PathLike
 from pathlib import Path
@@ -51,7 +52,8 @@ def load_style(source: StyleSource) -> Style:
 def style_file(source: str | PathLike[str]) -> tuple[Path, str] | None:
     """The file that a style is to be read from, and the name after its "#". None if the style is words."""
     if named := _FILE.fullmatch(str(source).strip()):
-        return Path(named[1]).expanduser(), named[2] or ""
+        # Path.expanduser raises on a name such as "~draft.toml".
+        return Path(os.path.expanduser(named[1])), named[2] or ""  # noqa: PTH111
     return None if isinstance(source, str) else (Path(source), "")
 
 

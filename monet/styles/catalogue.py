@@ -1,5 +1,6 @@
 """Named styles: the ones that ship, and users' own from a file of the same form or from a saved plan."""
 
+import json
 import re
 import tomllib
 from dataclasses import dataclass
@@ -45,8 +46,7 @@ def read_tags(path: Path) -> dict[str, Tag]:
             content = file.read(MAX_BYTES + 1)
         if len(content) > MAX_BYTES:
             raise ValueError(f"a file of styles is at most {MAX_BYTES >> 20} MB")
-        encoding = "utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
-        tables = tomllib.loads(content.decode(encoding))
+        tables = tomllib.loads(content.decode(json.detect_encoding(content)))
         if not tables:
             raise ValueError("holds no style; begin one with its name in brackets, such as [my-look]")
         return {name: _tag(name, table) for name, table in tables.items()}
@@ -63,9 +63,10 @@ def look_from_file(path: Path, name: str = "") -> Look:
     if path.suffix.lower() != ".toml":
         return _look_from_plan(path)
     tags = read_tags(path)
-    if tag := find_tag(name, tags) if name else next(iter(tags.values())) if len(tags) == 1 else None:
+    first = next(iter(tags))
+    if (name or len(tags) == 1) and (tag := find_tag(name or first, tags)):
         return tag.look
-    raise MonetError(f"{path} holds {', '.join(tags)}; choose one, as in '{path}#{next(iter(tags))}'")
+    raise MonetError(f"{path} holds {', '.join(tags)}; choose one, as in '{path}#{first}'")
 
 
 def _look_from_plan(path: Path) -> Look:

@@ -69,7 +69,10 @@ def restyle(
             )
             for stage in plan.stages
         ],
-        notes=[*plan.notes, *(_NOTE_PREFIX + note for note in dict.fromkeys(work.notes))],
+        notes=[
+            *(note for note in plan.notes if not note.startswith(_NOTE_PREFIX)),
+            *(_NOTE_PREFIX + note for note in dict.fromkeys(work.notes)),
+        ],
     )
 
 

@@ -6,7 +6,7 @@ from pydantic import AfterValidator, Field
 
 from monet.errors import MonetError
 from monet.legend import describe, read_move
-from monet.plan import Entry, Plan, SliderName, Stage, Value
+from monet.plan import Entry, Plan, SliderName, Value
 from monet.revision import critique_after_changes, set_slider
 from monet.web import limits
 from ops_torch import LIMIT, StageName
@@ -19,7 +19,7 @@ def slide(plan: Plan, slider: SliderName, value: Value) -> Plan:
 
 
 def switch_stage(plan: Plan, stage: StageName, enabled: bool) -> Plan:
-    return with_stage(plan, plan.stage(stage).changed(enabled=enabled))
+    return plan.with_stage(plan.stage(stage).changed(enabled=enabled))
 
 
 def switch_entry(plan: Plan, stage: StageName, entry: int, enabled: bool) -> Plan:
@@ -28,7 +28,7 @@ def switch_entry(plan: Plan, stage: StageName, entry: int, enabled: bool) -> Pla
 
 
 def rewrite_critique(plan: Plan, stage: StageName, text: Text) -> Plan:
-    return with_stage(plan, plan.stage(stage).changed(critique=text))
+    return plan.with_stage(plan.stage(stage).changed(critique=text))
 
 
 def rewrite_entry(
@@ -44,10 +44,6 @@ def rewrite_entry(
     return set_slider(plan, old.slider, max(-LIMIT, min(LIMIT, others + value)))
 
 
-def with_stage(plan: Plan, stage: Stage) -> Plan:
-    return plan.changed(stages=[stage if each.name == stage.name else each for each in plan.stages])
-
-
 def _entry_at(plan: Plan, stage: StageName, entry: int) -> Entry:
     if not 0 <= entry < len(plan.stage(stage).entries):
         raise MonetError("That entry is no longer in the plan.")
@@ -57,7 +53,7 @@ def _entry_at(plan: Plan, stage: StageName, entry: int) -> Entry:
 def _with_entry(plan: Plan, stage: StageName, entry: int, **changes: Any) -> Plan:
     entries = list(plan.stage(stage).entries)
     entries[entry] = _entry_at(plan, stage, entry).changed(**changes)
-    return with_stage(plan, plan.stage(stage).changed(entries=entries))
+    return plan.with_stage(plan.stage(stage).changed(entries=entries))
 
 
 EDITS = (slide, switch_stage, switch_entry, rewrite_critique, rewrite_entry)

@@ -2,14 +2,16 @@
 
 import threading
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from cachetools import TTLCache, cachedmethod
 
 from monet.errors import MonetError
-from monet.files import read_photo, vips
+from monet.files import read_photo
 from monet.files.refusals import pixel_limit
-from monet.photo import Photo, Pixels
+from monet.photo import Photo
+from monet.resizing import resized, within
 from monet.web import limits
 from monet.web.storage import GONE, named_plainly
 
@@ -46,15 +48,7 @@ class Photos:
 
 def shrink(photo: Photo, side: int) -> Photo:
     """At most `side` pixels long, and still in its own depth and colour space, so that edits act the same."""
-    height, width = photo.pixels.shape[:2]
-    scale = side / max(height, width)
-    if scale >= 1:
-        return photo
-
-    def resize(samples: Pixels) -> Pixels:
-        across, down = max(scale, 1 / width), max(scale, 1 / height)
-        return vips.to_array(vips.from_array(samples).resize(across, vscale=down, kernel="mitchell"))
-
+    resize = partial(resized, size=within(photo.pixels.shape, side), kernel="mitchell")
     alpha = None if photo.alpha is None else resize(photo.alpha[..., None])[..., 0]
     return replace(photo, pixels=resize(photo.pixels), alpha=alpha)
 

@@ -13,6 +13,7 @@ from monet.plan import Plan
 from monet.preview import make_preview
 from monet.render import render
 from ops_torch import STAGES
+from ops_torch.colour import to_bytes
 
 Screen = NDArray[np.uint8]
 """`(H, W, 3)` sRGB, or `(H, W, 4)` with opacity."""
@@ -73,8 +74,7 @@ def thumbnails(plan: Plan, photo: Photo) -> list[str]:
     previews = [make_preview(photo, THUMBNAIL_SIDE)]
     for name in STAGES:
         previews.append(previews[-1].edited(plan.stage(name).values))
-    images = (preview.image[0].permute(1, 2, 0).clamp(0, 1) * 255 for preview in previews)
-    return [data_url(image.round().byte().numpy(), 85) for image in images]
+    return [data_url(to_bytes(preview.image[0]).permute(1, 2, 0).numpy(), 85) for preview in previews]
 
 
 def histogram(screen: Screen) -> dict[str, Any]:

@@ -12,8 +12,7 @@ from monet.photo import Photo
 from monet.plan import Plan, Stage
 from monet.planners import Planner, load_planner
 from monet.preview import make_preview
-from monet.styles import Style, carry_notes, restyle
-from monet.web.edits import with_stage
+from monet.styles import Style, restyle
 from monet.web.model import Batches, Emit, Model
 from monet.web.photos import Photos
 from monet.web.visits import Order, Visit
@@ -50,7 +49,7 @@ def follow(visit: Visit, order: Order, batches: Batches) -> Iterator[dict[str, A
                             text += event.text
                             continue
                         if isinstance(event, Stage):
-                            plan, finished, text = with_stage(plan, event), finished + 1, ""
+                            plan, finished, text = plan.with_stage(event), finished + 1, ""
                         else:
                             plan = event
                         visit.history.adopt(plan, order.id, fresh=order.around is None)
@@ -68,18 +67,9 @@ def follow(visit: Visit, order: Order, batches: Batches) -> Iterator[dict[str, A
 def restyler(order: Order, photos: Photos) -> Callable[[Plan], Plan]:
     """Puts the order's style in place of a plan's own. The corrections stay, so no planner has to run."""
     reference = photos.original(order.reference) if order.reference else None
-    style, preview = (
-        wanted_style(order.style, reference) or Style(),
-        make_preview(photos.original(order.photo)),
-    )
-
-    @cache
-    def restyled(plan: Plan) -> Plan:
-        about_the_style = carry_notes(plan, Plan()).notes
-        plan = plan.changed(notes=[note for note in plan.notes if note not in about_the_style])
-        return restyle(plan, preview, style, order.strength)
-
-    return restyled
+    style = wanted_style(order.style, reference) or Style()
+    preview = make_preview(photos.original(order.photo))
+    return cache(lambda plan: restyle(plan, preview, style, order.strength))
 
 
 def _retouch(order: Order, photo: Photo, reference: Photo | None, planner: Planner, emit: Emit) -> None:

@@ -3,15 +3,15 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 from urllib.parse import quote
 
-from pydantic import BaseModel, Field, validate_call
+from pydantic import AfterValidator, BaseModel, validate_call
 
 from monet.errors import MonetError
 from monet.plan import Plan, choose
 from monet.plan_file import load_plan
-from monet.styles import STYLE_NAMES, Style, from_words, tag_name
+from monet.styles import STYLE_NAMES, Style, checked_strength, from_words, tag_name
 from monet.web import examples, limits, planning
 from monet.web.downloads import Kind, write_download
 from monet.web.edits import EDITS
@@ -39,7 +39,7 @@ class Brief(BaseModel):
     planner: str = "instant"
     tag: str = ""
     wish: str = ""
-    strength: float = Field(1.0, ge=0, le=2)
+    strength: Annotated[float, AfterValidator(checked_strength)] = 1.0
     reference: str = ""
     keep_changes: bool = False
 

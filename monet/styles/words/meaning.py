@@ -100,5 +100,5 @@ def _model() -> _Model:
     except OSError:
         raise MonetError(
             f"this request needs the language model {MODEL} (90 MB), which could not be downloaded; "
-            "check the connection, or use one of the tags that `monet styles` lists"
+            "check the connection, or use a tag, such as 'retro'"
         ) from None

@@ -46,7 +46,7 @@ def read_request(text: str) -> Style:
     if not wishes and not refused:
         raise NoWishError(
             f"could not read {text!r:.80} as a style; describe a change of tone or colour in English, "
-            "such as 'warmer, with deeper shadows', or use a tag that `monet styles` lists"
+            "such as 'warmer, with deeper shadows', or use a tag, such as 'retro'"
         )
     if wishes and all(wish.quality is QUALITIES["corrected"] for wish in wishes):
         notes.append(f'"{wishes[0].text}" asks for nothing beyond the corrections.')

@@ -55,9 +55,10 @@ def test_a_mistake_in_the_file_is_named(content, message):
         planned(PHOTO, "mine.toml")
 
 
-def test_a_missing_file_is_not_taken_for_a_request():
+@pytest.mark.parametrize("name", ["warm.json", "~warm.toml"])
+def test_a_missing_file_is_not_taken_for_a_request(name):
     with pytest.raises(monet.MonetError, match="No such file"):
-        planned(PHOTO, "warm.json")
+        planned(PHOTO, name)
 
 
 def test_words_are_never_read_as_a_path():
