@@ -2,16 +2,20 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 import torch
 
 from eval.pairing import Folder
-from eval.pictures import Picture, load, load_partner, to_jpeg, to_pil
+from eval.pictures import at_size, read_partner, to_jpeg, to_pil
 from monet.cli.terminal import printable
 from monet.errors import MonetError
+from monet.files import read_photo
+from monet.photo import Photo
+from monet.resizing import within
 
 _SIDE = 1024
 _QUALITY = 95
@@ -41,15 +45,16 @@ class Study:
         self._by_photo: dict[str, list[Question]] = defaultdict(list)
         own, *others = (paths for paths, _ in paired)
         for name in sorted(own):
-            try:
-                original = load(sources.photos[name], _SIDE, torch.device("cpu"))
-                shared = _jpeg(original), _jpeg(load_partner(own[name], original))
+            with self._noting_problems():
+                original = read_photo(sources.photos[name])
+                edit = read_partner(own[name], original.pixels.shape)
                 for label, paths in zip(labels, others, strict=True):
-                    if name in paths:
-                        theirs = _jpeg(load_partner(paths[name], original))
-                        self._by_photo[name].append(Question(name, label, *shared, theirs))
-            except MonetError as error:
-                self.problems.append(str(error))
+                    with self._noting_problems():
+                        if name in paths:
+                            theirs = read_partner(paths[name], original.pixels.shape)
+                            self._by_photo[name].append(
+                                Question(name, label, *_alike(original, edit, theirs))
+                            )
         if not self._by_photo:
             raise MonetError(f"no photo can be compared: {self.problems[-1]}")
 
@@ -59,6 +64,18 @@ class Study:
         photos = chance.sample(list(self._by_photo.values()), min(self._length, len(self._by_photo)))
         return [chance.choice(contests)._replace(ours_first=chance.random() < 0.5) for contests in photos]
 
+    @contextmanager
+    def _noting_problems(self) -> Iterator[None]:
+        try:
+            yield
+        except MonetError as error:
+            self.problems.append(str(error))
 
-def _jpeg(picture: Picture) -> bytes:
-    return to_jpeg(to_pil(picture.image), _QUALITY)
+
+def _alike(*photos: Photo) -> tuple[bytes, bytes, bytes]:
+    """At the size of the smallest, since an enlarged edit would lose votes for being soft."""
+    size = within(photos[0].pixels.shape, min(_SIDE, *(max(photo.pixels.shape[:2]) for photo in photos)))
+    source, ours, theirs = (
+        to_jpeg(to_pil(at_size(photo, size, torch.device("cpu")).image), _QUALITY) for photo in photos
+    )
+    return source, ours, theirs

@@ -46,6 +46,18 @@ def test_sides_and_order_are_random(study):
     assert {question.photo for question in firsts} == {"canal", "lake", "street"}
 
 
+def test_a_smaller_edit_is_not_enlarged_and_a_broken_rival_spares_the_others(folder, source):
+    ours, broken = folder("ours"), folder("broken")
+    for path in ours.iterdir():
+        Image.open(path).resize((32, 24)).save(path)
+        (broken / path.name).write_text("not a photo")
+    study = Study(source, ours, [broken, folder("whole")], length=15)
+    questions = study.questions("0" * 16)
+    assert [question.rival for question in questions] == ["whole"] * 3 and len(study.problems) == 3
+    shown = [jpeg for question in questions for jpeg in (question.source, question.ours, question.theirs)]
+    assert {Image.open(io.BytesIO(jpeg)).size for jpeg in shown} == {(32, 24)}
+
+
 def test_a_double_click_counts_once_and_nonsense_not_at_all(study, tmp_path):
     client = open_page(study, tmp_path / "votes")
     home = client.post("/novice").url.path
