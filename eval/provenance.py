@@ -13,10 +13,11 @@ from torch import Tensor
 from eval.pictures import load, to_pil
 from monet.errors import MonetError
 from monet.planners.instant import SHIPPED_WEIGHTS
+from monet.vlm import checkpoint
 from puzzles.splits import fingerprint, group_copies
 
 _FINGERPRINT_SIDE = 128
-_HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*")
+_SHIPPED = {"instant": SHIPPED_WEIGHTS, "vlm": checkpoint.SHIPPED}
 
 
 def public_name(source: str) -> str:
@@ -26,20 +27,25 @@ def public_name(source: str) -> str:
 
 def weights_hash(source: str) -> str | None:
     """The SHA-256 of a planner's safetensors files, end to end in order of name. An endpoint has none."""
-    places = [Path(source)]
-    if source.isalpha():
-        places = list(SHIPPED_WEIGHTS.parent.glob(f"{source.casefold()}*")) or places
-    elif _HUB_ID.fullmatch(source) and not places[0].exists():
-        cached = try_to_load_from_cache(source, "config.json")
-        places = [Path(cached).parent] if isinstance(cached, str) else []
-    files = sorted(
-        f for place in places for f in ([place] if place.is_file() else place.rglob("*.safetensors"))
-    )
+    files = [] if "://" in source else _weights(source)
     digest = hashlib.sha256()
     for path in files:
         with path.open("rb") as file:
             hashlib.file_digest(file, lambda: digest)
     return digest.hexdigest() if files else None
+
+
+def _weights(source: str) -> list[Path]:
+    place = _SHIPPED.get(source.casefold(), Path(source))
+    if not place.exists():
+        cached = (try_to_load_from_cache(source, name) for name in (checkpoint.SETTINGS_FILE, "config.json"))
+        return next((_weights(str(Path(file).parent)) for file in cached if isinstance(file, str)), [])
+    if place.is_file():
+        return _weights(str(place.parent)) if place.name == checkpoint.ADAPTER_FILE else [place]
+    if (place / checkpoint.SETTINGS_FILE).exists():
+        # A training run's folder also holds the optimiser's state and a coach, which planning does not read.
+        return [*place.glob(checkpoint.ADAPTER_FILE), *place.glob(checkpoint.FIGURES_FILE)]
+    return sorted(place.rglob("*.safetensors"))
 
 
 def find_duplicates(tested: Sequence[Path], training: Sequence[Path]) -> tuple[dict[Path, Path], list[str]]:
