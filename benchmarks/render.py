@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,8 @@ from benchmarks.table import Row, main
 from benchmarks.timing import medians, run_python
 from monet.render import plan_lut
 from ops_torch.frames import FrameLut
+from ops_torch.interpolate import interpolate
+from ops_torch.lut import Lut
 
 PLAN = {
     **{"Exposure": 15, "Contrast": 20, "Highlights": -25, "Shadows": 30, "Whites": 10, "Blacks": -10},
@@ -26,6 +29,16 @@ PLAN = {
 }
 _LAUNCHES = 50
 _LOAD = "import monet, numpy, sys; pixels = numpy.load(sys.argv[1]); "
+
+
+@dataclass(frozen=True)
+class ReadyLut(Lut):
+    """A LUT that was baked beforehand, as OpenColorIO's is."""
+
+    baked: NDArray[np.float32]
+
+    def colours(self, places: NDArray[np.intp]) -> NDArray[np.float32]:
+        return self.baked[places]
 
 
 def opencolorio(cube: Path, pixels: NDArray[Any], interpolation: Any) -> Callable[[], NDArray[Any]]:
@@ -67,11 +80,14 @@ def decibels(result: NDArray[Any], pixels: NDArray[Any]) -> float:
 
 def photo_row(pixels: NDArray[Any], cube: Path) -> Row:
     ours = partial(monet.apply, PLAN, pixels)
+    lut = plan_lut(monet.load_plan(PLAN))
+    only_pass = partial(interpolate, ReadyLut(lut.transform, lut.nodes, lut.table.reshape(-1, 3)), pixels)
     peers = [opencolorio(cube, pixels, kind) for kind in (ocio.INTERP_TETRAHEDRAL, ocio.INTERP_LINEAR)]
-    seconds, tetrahedral, trilinear = medians(ours, *peers, rounds=5)
+    seconds, tetrahedral, ready, trilinear = medians(ours, peers[0], only_pass, peers[1], rounds=9)
     peak, extra = peak_and_extra_mb(pixels)
     note = (
-        f"{seconds / trilinear:.2f} to its trilinear; {extra:.0f} MB extra for {pixels.nbytes / 1e6:.0f} MB; "
+        f"{ready / tetrahedral:.2f} with a ready LUT; {seconds / trilinear:.2f} to its trilinear; "
+        f"{extra:.0f} MB extra for {pixels.nbytes / 1e6:.0f} MB; "
         f"{decibels(ours(), pixels):.1f} dB against its {decibels(peers[0](), pixels):.1f}"
     )
     size = f"{pixels.size / 3e6:.2g} MP, {pixels.itemsize * 8} bit"

@@ -9,10 +9,11 @@ import torch
 from numpy.typing import NDArray
 
 from ops_torch.lut import Lut
-from ops_torch.simd import blend_rows
+from ops_torch.simd import GROUP, blend_group
 
-_PIXELS_PER_TASK = 1 << 19
-_BLOCK = 240
+_BLOCK = 16 * GROUP
+_BLOCKS_PER_TASK = 1 << 12
+_SCOUTS = 1 << 12
 _FRACTION_BITS = 20
 _ONE = 1 << _FRACTION_BITS
 
@@ -21,53 +22,80 @@ def interpolate(lut: Lut, pixels: NDArray[Any]) -> NDArray[Any]:
     """Look up `(H, W, 3)` uint8 or uint16 pixels, on as many threads as torch uses.
 
     The interpolation is tetrahedral, so a grey is blended from grey nodes alone.
+
+    A photo reaches few of the nodes, and the rest are never baked. A block of pixels that lacks a node asks
+    for it, and is done again. Some blocks scout ahead, so that nearly all the others are done once.
     """
-    white = np.iinfo(pixels.dtype).max
-    size = len(lut.nodes)
+    white, size, threads = np.iinfo(pixels.dtype).max, len(lut.nodes), torch.get_num_threads()
     shaper = np.minimum(np.rint(lut.shaper(white) * _ONE), (size - 1) * _ONE - 1).astype(np.uint32)
+    # Red, green, blue, and a lane that blends to 1 from baked nodes.
+    rows = np.zeros((size**3, 4), np.float32)
+    baked, wanted = np.zeros((2, size**3), np.bool_)
 
-    # The half makes the kernel's truncation round to nearest; the divisor takes out its whole-number weights.
-    table = torch.zeros(size, size, size, 4)
-    table[..., :3] = (torch.from_numpy(lut.table) * white + 0.5) / _ONE
-    rows = table.view(-1, 4).numpy()
+    source = np.ascontiguousarray(pixels).reshape(-1)
+    # Numba compiles read-only and writable arrays apart; this way one version serves both.
+    source.flags.writeable = False
+    blocks = np.arange(0, len(source), 3 * _BLOCK)
+    target = np.empty(len(blocks) * 3 * _BLOCK, pixels.dtype)
 
-    result = np.empty(pixels.shape, pixels.dtype)
-    rows_per_task = max(1, _PIXELS_PER_TASK // max(1, pixels.shape[1]))
+    def look_up(starts: NDArray[np.intp]) -> NDArray[np.intp]:
+        """Returns the blocks that lacked a node."""
+        tasks = np.array_split(starts, max(threads, len(starts) // _BLOCKS_PER_TASK))
+        lacking = pool.map(lambda task: _tetrahedral(source, target, task, shaper, rows, size, wanted), tasks)
+        return starts[np.concatenate(list(lacking))]
 
-    def look_up_strip(top: int) -> None:
-        strip = slice(top, top + rows_per_task)
-        source = np.ascontiguousarray(pixels[strip]).reshape(-1)
-        # Numba compiles read-only and writable arrays apart; this way one version serves both.
-        source.flags.writeable = False
-        _tetrahedral(source, result[strip].reshape(-1), shaper, rows, size)
+    def bake(chosen: NDArray[np.bool_]) -> None:
+        places = np.flatnonzero(chosen & ~baked)
+        # The half makes the kernel's truncation round to nearest; the divisor undoes its scaled weights.
+        rows[places, :3], rows[places, 3] = (lut.colours(places) * white + 0.5) / _ONE, 1 / _ONE
+        baked[places] = True
 
-    with ThreadPoolExecutor(torch.get_num_threads()) as pool:
-        list(pool.map(look_up_strip, range(0, len(pixels), rows_per_task)))
-    return result
+    scouts = np.random.default_rng(0).choice(blocks, min(_SCOUTS, len(blocks)), replace=False)
+    with ThreadPoolExecutor(threads) as pool:
+        look_up(np.sort(scouts))
+        bake(wanted if len(scouts) == len(blocks) else _with_neighbours(wanted, size))
+        if len(unfinished := look_up(blocks)):
+            bake(wanted)
+            look_up(unfinished)
+    return target[: len(source)].reshape(pixels.shape)
+
+
+def _with_neighbours(chosen: NDArray[np.bool_], size: int) -> NDArray[np.bool_]:
+    """What wraps round an edge of the lattice is only baked in vain."""
+    for step in (1, size, size * size):
+        chosen = chosen | np.roll(chosen, step) | np.roll(chosen, -step)
+    return chosen
 
 
 @numba.njit(nogil=True, cache=True)
-def _tetrahedral(source: Any, target: Any, shaper: Any, rows: Any, size: int) -> None:
-    """Work in blocks, in three short loops, so that the compiler can vectorise the middle one."""
-    positions = np.empty((3, _BLOCK), np.uint32)
+def _tetrahedral(
+    source: Any, target: Any, starts: Any, shaper: Any, rows: Any, size: int, wanted: Any
+) -> NDArray[np.bool_]:
+    """Write the whole blocks that begin at `starts`. Returns which lacked nodes, and marks those `wanted`.
+
+    Each block takes three short loops, so that the last two can be vectorised.
+    """
+    positions = np.empty(3 * _BLOCK, np.uint32)
     corners = np.empty((4, _BLOCK), np.uint32)
     weights = np.empty((4, _BLOCK), np.float32)
-    white = np.float32(len(shaper) - 1)
-    for start in range(0, len(source), 3 * _BLOCK):
+    lacking = np.zeros(len(starts), np.bool_)
+    for block, start in enumerate(starts):
         codes, results = source[start : start + 3 * _BLOCK], target[start : start + 3 * _BLOCK]
-        count = len(codes) // 3
-        for pixel in range(count):
-            for channel in range(3):
-                positions[channel, pixel] = shaper[codes[3 * pixel + channel]]
+        for place in range(len(codes)):
+            positions[place] = shaper[codes[place]]
+        positions[len(codes) :] = 0
         _find_tetrahedra(positions, size, corners, weights)
-        for pixel in range(count):
+        complete = True
+        for first in range(0, _BLOCK, GROUP):
             # Numba supplies an intrinsic's first argument, which mypy cannot know.
-            results[3 * pixel], results[3 * pixel + 1], results[3 * pixel + 2] = blend_rows(  # type: ignore[call-arg]
-                rows,
-                (corners[0, pixel], corners[1, pixel], corners[2, pixel], corners[3, pixel]),
-                (weights[0, pixel], weights[1, pixel], weights[2, pixel], weights[3, pixel]),
-                white,
-            )
+            complete &= blend_group(rows, corners, weights, first, results)  # type: ignore[call-arg]
+        if not complete:
+            lacking[block] = True
+            for node in corners.flat:
+                # Threads that only read a cache line can share it.
+                if not wanted[node]:
+                    wanted[node] = True
+    return lacking
 
 
 @numba.njit(inline="always")
@@ -77,7 +105,7 @@ def _find_tetrahedra(positions: Any, size: int, corners: Any, weights: Any) -> N
     narrow = np.int32
     red_step, green_step, blue_step = narrow(size * size), narrow(size), narrow(1)
     for pixel in range(_BLOCK):
-        red, green, blue = positions[0, pixel], positions[1, pixel], positions[2, pixel]
+        red, green, blue = positions[3 * pixel], positions[3 * pixel + 1], positions[3 * pixel + 2]
         first = ((red >> _FRACTION_BITS) * size + (green >> _FRACTION_BITS)) * size + (blue >> _FRACTION_BITS)
         last = first + red_step + green_step + blue_step
         red, green, blue = narrow(red & (_ONE - 1)), narrow(green & (_ONE - 1)), narrow(blue & (_ONE - 1))

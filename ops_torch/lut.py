@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import torch
@@ -15,14 +16,29 @@ SIZE = 65
 _RAMP_STEPS = 4096
 # Torch's intermediate results stay in the processor's cache at this many colours.
 _CHUNK = 1 << 16
+_VECTOR = 64
 
 
 @dataclass(frozen=True)
 class Lut:
+    """A transform's outputs at every combination of some levels. They are computed when asked for."""
+
+    transform: Transform
     nodes: NDArray[np.float32]
     """`(N,)` rising input levels from 0 to 1. The three axes share them, so greys lie on the diagonal."""
-    table: NDArray[np.float32]
-    """`(N, N, N, 3)` outputs by red, green and blue node. Clipping here would blunt the clip's edge."""
+
+    @cached_property
+    def table(self) -> NDArray[np.float32]:
+        """`(N, N, N, 3)` outputs by red, green and blue node. Clipping here would blunt the clip's edge."""
+        size = len(self.nodes)
+        return self.colours(np.arange(size**3)).reshape(size, size, size, 3)
+
+    def colours(self, places: NDArray[np.intp]) -> NDArray[np.float32]:
+        """`table.reshape(-1, 3)[places]`, without baking the rest."""
+        # Torch rounds differently in a loop's scalar tail, so a node's last bit would depend on its place.
+        padded = np.pad(places, (0, -len(places) % _VECTOR))
+        inputs = self.nodes[np.stack(np.unravel_index(padded, (len(self.nodes),) * 3))]
+        return transform_colours(self.transform, torch.from_numpy(inputs)).numpy().T[: len(places)]
 
     def shaper(self, white: int) -> NDArray[np.float64]:
         """Where each whole value from 0 to `white` lies along an axis, counted in nodes."""
@@ -30,19 +46,15 @@ class Lut:
 
 
 def bake(transform: Transform, nodes: Tensor) -> Lut:
-    """Sample `transform` at every combination of `nodes`."""
-    size = len(nodes)
-    grid = torch.stack(torch.meshgrid(nodes, nodes, nodes, indexing="ij")).view(3, -1)
-    table = transform_colours(transform, grid)
-    return Lut(nodes.numpy(), table.view(3, size, size, size).permute(1, 2, 3, 0).numpy())
+    """The LUT of `transform` at every combination of `nodes`."""
+    return Lut(transform, nodes.numpy())
 
 
 def transform_colours(transform: Transform, colours: Tensor) -> Tensor:
     """Run `transform` on `(3, N)` colours, in bounded memory."""
     result = torch.empty_like(colours)
-    pieces = max(1, colours.shape[1] // _CHUNK)
-    with torch.no_grad():
-        for source, target in zip(colours.chunk(pieces, dim=1), result.chunk(pieces, dim=1), strict=True):
+    with torch.inference_mode():
+        for source, target in zip(colours.split(_CHUNK, dim=1), result.split(_CHUNK, dim=1), strict=True):
             target.copy_(transform(source.contiguous()[None, :, None])[0, :, 0])
     return result
 

@@ -1,5 +1,6 @@
-"""Four-float vector arithmetic for numba kernels, which otherwise handle one channel at a time."""
+"""Vector arithmetic for numba kernels, which otherwise handle one channel of one pixel at a time."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from llvmlite import ir
@@ -7,38 +8,69 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-_VECTOR = ir.VectorType(ir.FloatType(), 4)
-_WHOLE = ir.VectorType(ir.IntType(32), 4)
+GROUP = 8
+"""How many pixels `blend_group` takes. LLVM cuts their lanes into vectors that the processor has."""
+_LANES = range(4 * GROUP)
+_FLOAT, _WHOLE = ir.FloatType(), ir.IntType(32)
+_FUSED = ["contract"]
 
 
 @intrinsic
-def blend_rows(_context: Any, table: Any, rows: Any, weights: Any, ceiling: Any) -> Any:
-    """The weighted sum of some rows of an `(N, 4)` float32 table, clipped to [0, ceiling] and truncated.
+def blend_group(_context: Any, rows: Any, corners: Any, weights: Any, first: Any, target: Any) -> Any:
+    """Blend four rows of an `(N, 4)` float32 table for each of the `GROUP` pixels from `first` on.
 
-    `rows` and `weights` are tuples of equal length. Returns the first three lanes as integers.
+    `corners` and `weights` are `(4, pixels)`. Three lanes of each blend are clipped, truncated and written to
+    the flat `target`. Returns whether the fourth came to 1 in all of them.
     """
+    white = 2**target.dtype.bitwidth - 1
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        array = context.make_array(signature.args[0])(context, builder, arguments[0])
-        start = builder.bitcast(array.data, _VECTOR.as_pointer())
+        values = dict(zip(("rows", "corners", "weights", "first", "target"), arguments, strict=True))
+        kinds = dict(zip(values, signature.args, strict=True))
+        start, index = values["first"], values["first"].type
 
-        def spread(scalar: Any) -> Any:
-            first_lane = builder.insert_element(_VECTOR(None), scalar, ir.IntType(32)(0))
-            return builder.shuffle_vector(first_lane, first_lane, _WHOLE(None))
+        def address(name: str, place: list[Any], content: Any) -> Any:
+            array = context.make_array(kinds[name])(context, builder, values[name])
+            pointer = cgutils.get_item_pointer(context, builder, kinds[name], array, place)
+            return builder.bitcast(pointer, content.as_pointer())
 
-        terms = [
-            builder.fmul(builder.load(builder.gep(start, [row]), align=4), spread(weight), flags=["contract"])
-            for row, weight in zip(
-                *(cgutils.unpack_tuple(builder, part) for part in arguments[1:3]), strict=True
-            )
-        ]
-        total = terms[0]
-        for term in terms[1:]:
-            total = builder.fadd(total, term, flags=["contract"])
-        for comparison, bound in ((">", _VECTOR(None)), ("<", spread(arguments[3]))):
+        def load(name: str, place: list[Any], content: Any) -> Any:
+            return builder.load(address(name, place, content), align=4)
+
+        def term(corner: Any) -> Any:
+            pixels = [builder.add(start, index(offset)) for offset in range(GROUP)]
+            nodes = [builder.zext(load("corners", [corner, pixel], _WHOLE), index) for pixel in pixels]
+            colours = [load("rows", [node, index(0)], ir.VectorType(_FLOAT, 4)) for node in nodes]
+            shares = load("weights", [corner, start], ir.VectorType(_FLOAT, GROUP))
+            shares = _pick(builder, [shares], (lane // 4 for lane in _LANES))
+            return builder.fmul(_join(builder, colours), shares, flags=_FUSED)
+
+        total = term(index(0))
+        for corner in (1, 2, 3):
+            total = builder.fadd(total, term(index(corner)), flags=_FUSED)
+        fourth = _pick(builder, [total], _LANES[3::4])
+        short = builder.bitcast(builder.fcmp_unordered("!=", fourth, fourth.type(1.0)), ir.IntType(GROUP))
+
+        for comparison, bound in ((">", total.type(0.0)), ("<", total.type(float(white)))):
             total = builder.select(builder.fcmp_ordered(comparison, total, bound), total, bound)
-        whole = builder.fptosi(total, _WHOLE)
-        lanes = [builder.extract_element(whole, ir.IntType(32)(lane)) for lane in range(3)]
-        return context.make_tuple(builder, signature.return_type, lanes)
+        codes = builder.fptosi(total, ir.VectorType(_WHOLE, len(_LANES)))
+        codes = builder.trunc(codes, ir.VectorType(ir.IntType(target.dtype.bitwidth), len(_LANES)))
+        codes = _pick(builder, [codes], (lane for lane in _LANES if lane % 4 < 3))
+        builder.store(codes, address("target", [builder.mul(start, index(3))], codes.type), align=1)
+        return builder.icmp_unsigned("==", short, short.type(0))
 
-    return types.UniTuple(types.int32, 3)(table, rows, weights, types.float32), generate
+    return types.boolean(rows, corners, weights, types.intp, target), generate
+
+
+def _pick(builder: Any, vectors: list[Any], lanes: Iterable[int]) -> Any:
+    """Lanes of one vector, or of two laid end to end."""
+    chosen = list(lanes)
+    return builder.shuffle_vector(vectors[0], vectors[-1], ir.VectorType(_WHOLE, len(chosen))(chosen))
+
+
+def _join(builder: Any, vectors: list[Any]) -> Any:
+    if len(vectors) == 1:
+        return vectors[0]
+    middle = len(vectors) // 2
+    halves = [_join(builder, vectors[:middle]), _join(builder, vectors[middle:])]
+    return _pick(builder, halves, range(2 * halves[0].type.count))

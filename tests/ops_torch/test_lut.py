@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 import torch
 
+from ops_torch import apply
 from ops_torch.frames import FrameLut
 from ops_torch.interpolate import interpolate
 from ops_torch.lut import bake, place_nodes
@@ -41,6 +42,40 @@ def test_views_and_read_only_arrays_work():
     lut, view = bake(torch.sqrt, UNEVEN), noise(np.uint8)[::-2, ::3, ::-1]
     view.flags.writeable = False
     assert np.array_equal(interpolate(lut, view), interpolate(lut, view.copy()))
+
+
+def test_only_the_nodes_near_a_photo_s_colours_are_baked():
+    seen = []
+
+    def transform(images):
+        seen.append(images)
+        return images
+
+    pixels = noise(np.uint8, 900, 800) // 8
+    assert np.array_equal(interpolate(bake(transform, torch.linspace(0, 1, 33)), pixels), pixels)
+    assert torch.cat(seen, dim=3).shape[3] < 33**3 / 50
+
+
+@DEPTHS
+@pytest.mark.parametrize("seed", range(3))
+def test_rare_colours_come_out_as_they_do_on_their_own(dtype, seed):
+    """Most of these specks are in no scouting block, so their nodes are baked late."""
+    lut = bake(lambda images: images.lerp(images.roll(1, 1).sqrt(), 0.3), torch.linspace(0, 1, 33))
+    pixels, specks = np.zeros((1501, 1499, 3), dtype), noise(dtype, 1, 40)
+    places = np.random.default_rng(seed).choice(1501 * 1499, 40, replace=False)
+    pixels.reshape(-1, 3)[places] = specks
+    result = interpolate(lut, pixels).reshape(-1, 3)
+    assert np.array_equal(result[places], interpolate(lut, specks)[0])
+    assert not np.delete(result, places, axis=0).any()
+
+
+def test_a_node_has_the_same_colour_whenever_it_is_baked():
+    rng = np.random.default_rng(0)
+    values = torch.from_numpy(rng.uniform(-60, 60, (1, 33)))
+    lut = bake(lambda images: apply(images, values), torch.linspace(0, 1, 17))
+    for count in (1, 63, 1001):
+        places = rng.choice(17**3, count)
+        assert np.array_equal(lut.colours(places), lut.table.reshape(-1, 3)[places])
 
 
 def test_nodes_crowd_where_the_curve_is_steep():
