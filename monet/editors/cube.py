@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 
 from monet.files.atomic import atomic_path
 from monet.plan import Plan
@@ -21,6 +22,15 @@ def write_cube(plan: Plan, path: Path) -> None:
     # In the file, red changes fastest.
     rows = table.transpose(2, 1, 0, 3).reshape(-1, 3).clip(0, 1)
     title = re.sub(r"[^\w .+-]", "_", path.stem, flags=re.ASCII)[:100]
-    with atomic_path(path) as partial, partial.open("w", encoding="ascii", newline="\n") as file:
-        file.write(f'TITLE "{title}"\nLUT_3D_SIZE {SIZE}\n')
-        np.savetxt(file, rows, fmt="%.6f")
+    with atomic_path(path) as partial:
+        partial.write_bytes(f'TITLE "{title}"\nLUT_3D_SIZE {SIZE}\n'.encode("ascii") + _lines(rows))
+
+
+def _lines(rows: NDArray[np.float32]) -> bytes:
+    """Rows of three numbers in [0, 1], as "%.6f" prints them. `np.savetxt` takes fifteen times as long."""
+    text = np.tile(np.frombuffer(b"0.000000 0.000000 0.000000\n", np.uint8).reshape(3, -1), (len(rows), 1, 1))
+    millionths = np.rint(rows.astype(np.float64) * 1e6).astype(np.uint32)
+    for column in (7, 6, 5, 4, 3, 2, 0):
+        millionths, digits = np.divmod(millionths, 10)
+        text[..., column] += digits.astype(np.uint8)
+    return text.tobytes()

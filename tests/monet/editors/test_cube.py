@@ -4,9 +4,12 @@ import subprocess
 import numpy as np
 import PyOpenColorIO as ocio
 import pytest
+import torch
 from PIL import Image
 
 import monet
+from monet.render import plan_transform
+from ops_torch.lut import bake
 from tests.monet.editors.documents import random_values
 from tests.monet.files.samples import psnr
 from tests.monet.shell import pixels
@@ -37,6 +40,13 @@ def test_ffmpeg_matches_our_render(exported):
     command = ["ffmpeg", "-v", "error", "-i", "in.png", "-vf", f"lut3d={path.name}", "out.png"]
     subprocess.run(command, cwd=path.parent, check=True)
     assert psnr(pixels(path.with_name("out.png")), expected) >= 45
+
+
+def test_every_number_is_the_baked_one_to_six_decimals(tmp_path):
+    monet.export(PLANS[1], tmp_path / "look.cube")
+    table = bake(plan_transform(monet.load_plan(PLANS[1])), torch.linspace(0, 1, 65)).table
+    expected = [f"{number:z.6f}" for number in table.transpose(2, 1, 0, 3).clip(0, 1).ravel().tolist()]
+    assert (tmp_path / "look.cube").read_text().split()[4:] == expected
 
 
 def test_any_name_gives_an_ascii_title(tmp_path):
