@@ -12,22 +12,25 @@ with suppress(ImportError):
 import typer
 
 from monet.cli.running import run_app
-from monet.web import serve
-from puzzles.tab import add_tab
 
 command = typer.Typer(add_completion=False)
 
 
 @command.command()
 def main(
-    planner: Annotated[str, typer.Option(envvar="MONET_PLANNER", help="A checkpoint, or 'instant'.")] = "vlm",
+    planner: Annotated[
+        str, typer.Option(envvar="MONET_PLANNER", help="The model that the page offers, or instant for none.")
+    ] = "vlm",
     port: Annotated[int | None, typer.Option(help="Left out, the first free one from 7860.")] = None,
     open_browser: Annotated[bool, typer.Option("--open", help="Open the page in a browser.")] = False,
 ) -> None:
     """Serve monet's page."""
+    from monet.web import serve
+    from puzzles.tab import add_tab
+
     serve(port, planner, tabs={"Puzzles": add_tab}, open_browser=open_browser)
 
 
 if __name__ == "__main__":
     # A normal exit aborts if it finds a thread inside torch. The uploads have been deleted by now.
-    os._exit(run_app(command, None, "python app.py"))
+    os._exit(run_app(command, None, "python app.py", extra="demo,research"))

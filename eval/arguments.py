@@ -1,21 +1,15 @@
-"""Parsing and running a command line. It is argparse because typer's options cannot take `DIR...`."""
+"""Parsing a command line. It is argparse because typer's options cannot take `DIR...`."""
 
 import argparse
 from collections.abc import Callable
 from typing import NoReturn
 
-from monet.cli import terminal
-from monet.cli.running import INTERRUPTED
-from monet.errors import MonetError
-
-
-class UsageError(Exception):
-    """The command line does not parse."""
+from typer import TyperException
 
 
 class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        raise UsageError(message)
+        raise TyperException(message)
 
 
 def at_least(smallest: int) -> Callable[[str], int]:
@@ -25,19 +19,3 @@ def at_least(smallest: int) -> Callable[[str], int]:
         return int(text)
 
     return number
-
-
-def exit_status(command: Callable[[], None], if_interrupted: str) -> int:
-    """Run a command, and turn a user's mistake into one line."""
-    try:
-        command()
-    except (MonetError, OSError) as error:
-        terminal.error(str(error))
-        return 1
-    except UsageError as error:
-        terminal.error(f"{error} (see --help)")
-        return 2
-    except KeyboardInterrupt:
-        terminal.error(f"interrupted; {if_interrupted}")
-        return INTERRUPTED
-    return 0

@@ -7,9 +7,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from eval.arguments import Parser, at_least, exit_status
+from eval.arguments import Parser, at_least
 from eval.settings import DEFAULT_METHODS, Settings
 from monet.cli import terminal
+from monet.cli.running import exit_status
 from monet.errors import MonetError
 
 _DESCRIPTION = """Compare retouching methods with experts' edits. Repeat a stopped command to resume it.
@@ -70,13 +71,9 @@ def _evaluate(arguments: list[str]) -> None:
     settings = Settings(**fields)
     if not settings.source and (settings.experts or settings.photo_list):
         raise MonetError("--expert and --list need --source, the folder of unedited photos")
-    try:
-        from eval.run import evaluate
-        from puzzles.devices import join_processes
-    except ModuleNotFoundError as error:
-        raise MonetError(
-            f"evaluation needs {error.name}; install it with: pip install -e '.[eval]'"
-        ) from None
+
+    from eval.run import evaluate
+    from puzzles.devices import join_processes
 
     with join_processes(device) as (state, chosen):
         evaluate(settings, state, chosen)
@@ -84,7 +81,7 @@ def _evaluate(arguments: list[str]) -> None:
 
 def run(arguments: list[str]) -> int:
     """Run a command line, and return its exit status."""
-    return exit_status(partial(_evaluate, arguments), "the same command resumes the run")
+    return exit_status(partial(_evaluate, arguments), "the same command resumes the run", "eval")
 
 
 def main() -> None:

@@ -63,7 +63,7 @@ class Display(Watcher):
         manifest = outcome.manifest
         for name, split in manifest["splits"].items():
             kinds = ", ".join(f"{split[kind]} {kind}" for kind in KINDS)
-            terminal.say(f"{name}: {kinds}, from {split['photos']} photos")
+            terminal.say(f"{name}: {kinds}, from {split['photos']} photo{'s' * (split['photos'] != 1)}")
         if len(outcome.made) > 1:
             terminal.say(f"{len(outcome.made)} processes made {' + '.join(map(str, outcome.made))} puzzles")
         if kept := job.recipe.count - sum(outcome.made):

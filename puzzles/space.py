@@ -32,6 +32,8 @@ def assemble(out: Path, checkpoint: Path = SHIPPED) -> None:
     base = read_settings(checkpoint).base
     if Path(base).exists():
         raise MonetError(f"{checkpoint}: its base model is the folder {base}; a Space needs one on the Hub")
+    template = Template((ROOT / "puzzles/templates/space.md").read_text("utf-8"), undefined=StrictUndefined)
+    card = template.render(gradio=version("gradio"), base=base)
 
     def left_out(folder: str, names: list[str]) -> list[str]:
         return [
@@ -49,8 +51,7 @@ def assemble(out: Path, checkpoint: Path = SHIPPED) -> None:
         shutil.copyfile(path, weights / path.name)
     with (out / "requirements.txt").open("a", encoding="utf-8") as requirements:
         requirements.write(_ZERO_GPU_TORCH)
-    card = Template((ROOT / "puzzles/templates/space.md").read_text("utf-8"), undefined=StrictUndefined)
-    (out / "README.md").write_text(card.render(gradio=version("gradio"), base=base) + "\n", "utf-8")
+    (out / "README.md").write_text(card + "\n", "utf-8")
 
 
 @app.command()
@@ -67,4 +68,4 @@ def main(
 
 
 if __name__ == "__main__":
-    raise SystemExit(run_app(app, None, "python -m puzzles.space"))
+    raise SystemExit(run_app(app, None, "python -m puzzles.space", extra="demo"))

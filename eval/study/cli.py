@@ -6,8 +6,9 @@ import sys
 from functools import partial
 from pathlib import Path
 
-from eval.arguments import Parser, at_least, exit_status
+from eval.arguments import Parser, at_least
 from monet.cli import terminal
+from monet.cli.running import exit_status
 from monet.errors import MonetError
 
 
@@ -72,7 +73,7 @@ def run(arguments: list[str]) -> int:
         parsed = _parser().parse_args(arguments)
         parsed.command(parsed)
 
-    return exit_status(command, "every vote is saved")
+    return exit_status(command, "every vote is saved", "eval")
 
 
 def main() -> None:

@@ -12,7 +12,7 @@ from monet.cli.running import INTERRUPTED, run_app
 
 def run(arguments: list[str] | None = None) -> int:
     """Run a command line, and return its exit status."""
-    return run_app(app, arguments, "monet")
+    return run_app(app, arguments, "monet", extra="demo")
 
 
 def main() -> NoReturn:

@@ -3,7 +3,6 @@
 import gc
 import os
 from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
@@ -188,12 +187,10 @@ def demo(
         typer.Option(min=1, max=65535, metavar="N", help="By default the first free one from 7860."),
     ] = None,
     planner: Annotated[
-        str, typer.Option(metavar="NAME", help="The planner that the page starts with.")
+        str, typer.Option(metavar="NAME", help="The model that the page offers, or instant for none.")
     ] = "vlm",
 ) -> None:
     """Serve the web page on this computer."""
-    if find_spec("gradio") is None:
-        raise MonetError("the page needs Gradio: pip install 'monet-retouch[demo]', or '.[demo]' in a clone")
     _import_torch_quickly()
     from monet import web
 

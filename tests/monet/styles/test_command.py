@@ -3,7 +3,6 @@ import sys
 from pathlib import Path
 
 from monet import load_plan
-from monet.cli import commands
 from monet.styles import STYLE_NAMES
 from tests.monet.shell import monet, photos
 
@@ -60,11 +59,6 @@ def test_a_mistake_stops_the_run_with_one_line():
     for options in (("--style", "the"), ("--reference", "missing.jpg"), ("--strength", "9")):
         ran = retouch(*options)
         assert (ran.status, ran.err.count("\n"), Path("out").exists()) == (1, 1, False)
-
-
-def test_the_demo_names_its_extra(monkeypatch):
-    monkeypatch.setattr(commands, "find_spec", lambda name: None)
-    assert "pip install 'monet-retouch[demo]'" in monet("demo").err
 
 
 def test_tags_and_listed_words_need_no_model():
