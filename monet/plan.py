@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -24,8 +24,10 @@ VERSION = 1
 Origin = Literal["correction", "style", "user"]
 
 
-def choose(word: Any, choices: Iterable[str], kind: str) -> str:
+def choose(word: Any, choices: Collection[str], kind: str) -> str:
     """The choice that `word` spells, whatever its case and spacing. Otherwise an error names the nearest."""
+    if isinstance(word, str) and word in choices:
+        return word
 
     def fold(text: Any) -> str:
         return re.sub(r"[\s_]", "", str(text)).casefold().replace("color", "colour")
@@ -37,7 +39,7 @@ def choose(word: Any, choices: Iterable[str], kind: str) -> str:
     raise MonetError(f"unknown {kind} {str(word)[:60]!r}; the nearest is {known[nearest]!r}")
 
 
-def canonical_keys(fields: Mapping[Any, Any], choices: Iterable[str], kind: str) -> dict[str, Any]:
+def canonical_keys(fields: Mapping[Any, Any], choices: Collection[str], kind: str) -> dict[str, Any]:
     """`fields` with each key spelled as in `choices`."""
     result = {}
     for key, value in fields.items():
@@ -47,7 +49,7 @@ def canonical_keys(fields: Mapping[Any, Any], choices: Iterable[str], kind: str)
     return result
 
 
-def _one_of(choices: Iterable[str], kind: str) -> BeforeValidator:
+def _one_of(choices: Collection[str], kind: str) -> BeforeValidator:
     return BeforeValidator(lambda word: choose(word, choices, kind))
 
 
