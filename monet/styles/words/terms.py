@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from monet.styles.words import meaning
-from monet.styles.words.lexicon import PHRASES, QUALITIES, Sense, words_of
+from monet.styles.words.lexicon import PHRASES, QUALITIES, Sense
+from monet.styles.words.spelling import words_of
 
 _LONGEST_PHRASE = max(phrase.count(" ") for phrase in PHRASES) + 1
 _PARTICLES = ("up", "down", "back", "out", "off", "away")

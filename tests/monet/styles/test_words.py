@@ -71,6 +71,27 @@ def test_numbers_are_taken_as_they_are():
     assert planned(PHOTO, "one stop darker, contrast +12").values == {"Exposure": -33, "Contrast": 12}
 
 
+@pytest.mark.parametrize(
+    ("words", "exposure"),
+    [
+        ("1.5 stops darker", -50),
+        ("brighten by a stop and a half", 50),
+        ("1\N{VULGAR FRACTION ONE HALF} stops brighter", 50),
+        ("2/3 of a stop darker", -22),
+        ("a third of a stop brighter", 11),
+        ("0,5 stop brighter", 17),
+        ("5 stops brighter", 100),
+        ("+1 EV", 33),
+        ("-0.7ev", -23),
+        ("Exposure +0.50", 17),
+        ("exposure -1.5 stops", -50),
+        ("exposure - 20", -20),
+    ],
+)
+def test_exposure_is_read_as_photographers_write_it(words, exposure):
+    assert planned(PHOTO, words).values == {"Exposure": exposure}
+
+
 def test_a_wish_said_twice_is_granted_once():
     assert asked("it's too dark, brighten it") == asked("brighten it")
 
