@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import accumulate
 from threading import Condition
 from typing import Any
 
@@ -25,7 +24,10 @@ class Thread:
     """From a place in the cache to its position. Qwen2-VL gives a picture fewer positions than tokens."""
     figures: Tensor
     logits: Tensor | None
+    """A row for the last token that was read, and one for each guess after it."""
     unread: list[int] = field(default_factory=list)
+    guesses: int = 0
+    """How many of `unread` are guesses."""
 
 
 class SharedModel:
@@ -56,12 +58,12 @@ class SharedModel:
             output = self.model(**inputs, use_cache=True, logits_to_keep=1)
         shift = getattr(self.model.base_model, "rope_deltas", None)
         return Thread(
-            output.cache, 0 if shift is None else int(shift), figures, output.logits[0, -1].float().cpu()
+            output.cache, 0 if shift is None else int(shift), figures, output.logits[0].float().cpu()
         )
 
-    def read(self, thread: Thread, tokens: list[int]) -> Tensor:
-        """The logits after these further tokens, once every other thread has tokens to read too."""
-        thread.unread, thread.logits = tokens, None
+    def read(self, thread: Thread, tokens: list[int], guesses: list[int]) -> Tensor:
+        """The logits after these further tokens and after each guess, once every thread has some."""
+        thread.unread, thread.guesses, thread.logits = tokens + guesses, len(guesses), None
         self._waiting.append(thread)
         try:
             self._turn.wait_for(
@@ -82,26 +84,29 @@ class SharedModel:
     def _forward(self, batch: Sequence[Thread]) -> None:
         tokens: list[int] = []
         positions: list[int] = []
+        wanted: list[int] = []
         for thread in batch:
             start = thread.cache.get_seq_length() + thread.shift
             tokens += thread.unread
             positions += range(start, start + len(thread.unread))
+            wanted += range(len(tokens) - thread.guesses - 1, len(tokens))
         ids, places = torch.tensor([[tokens], [positions]], device=self.model.device)
-        ends = [end - 1 for end in accumulate(len(thread.unread) for thread in batch)]
+        counts = [thread.guesses + 1 for thread in batch]
+        figures = torch.cat([thread.figures.expand(thread.guesses + 1, -1) for thread in batch])
         config = self.model.config.get_text_config()
         usual, config._attn_implementation = config._attn_implementation, _ATTENTION
         try:
-            with consulting(self.model, self.reader, torch.cat([thread.figures for thread in batch])):
+            with consulting(self.model, self.reader, figures):
                 output = self.model(
                     input_ids=ids,
                     position_ids=places,
                     use_cache=False,
-                    logits_to_keep=torch.tensor(ends, device=ids.device),
+                    logits_to_keep=torch.tensor(wanted, device=ids.device),
                     threads=batch,
                 )
         finally:
             config._attn_implementation = usual
-        for thread, logits in zip(batch, output.logits[0].float().cpu(), strict=True):
+        for thread, logits in zip(batch, output.logits[0].float().cpu().split(counts), strict=True):
             thread.logits = logits
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
+from monet.vlm.guessing import USUAL_ANSWERS, Guesser
 from monet.vlm.model import Prompter, shared_length
 from monet.vlm.sharing import SharedModel, Thread
 
@@ -27,7 +28,9 @@ class Writer:
     ) -> None:
         self._model, self._prompter, self._thread, self._on_text = model, prompter, thread, on_text
         assert self._thread.logits is not None
-        self._first = self._logits = self._thread.logits
+        self._first = self._thread.logits[0]
+        self._logits: dict[int, Tensor] = {}
+        """By how many tokens of `_read` they follow."""
         self._read: list[int] = []
         self.text = ""
 
@@ -37,7 +40,7 @@ class Writer:
 
     def write_line(self, most_tokens: int) -> None:
         """The model's own words, from where the text stands to the end of the line."""
-        vocabulary = _vocabulary(self._prompter, len(self._logits))
+        vocabulary = _vocabulary(self._prompter, len(self._first))
         # A template's gap before the first word belongs to that word's token.
         tokens, line = self._prompter.tokens(self.text) if self.text else [], ""
         start = len(tokens)
@@ -88,11 +91,18 @@ class Writer:
         """The logits that follow these tokens of the answer. Whatever the cache has of them is reused."""
         if not tokens:
             return self._first
-        if tokens != self._read:
+        if tokens != self._read[: len(tokens)] or len(tokens) not in self._logits:
             kept = min(shared_length(self._read, tokens), len(tokens) - 1)
             self._thread.cache.crop(kept - len(self._read))
-            self._logits, self._read = self._model.read(self._thread, tokens[kept:]), list(tokens)
-        return self._logits
+            guesses = _guesser(self._prompter).after(tokens)
+            rows = self._model.read(self._thread, tokens[kept:], guesses)
+            self._logits, self._read = dict(enumerate(rows, len(tokens))), tokens + guesses
+        return self._logits[len(tokens)]
+
+
+@lru_cache(4)
+def _guesser(prompter: Prompter) -> Guesser:
+    return Guesser(map(prompter.tokens, USUAL_ANSWERS.read_text("utf-8").split("\n\n")))
 
 
 @lru_cache(4)

@@ -9,12 +9,13 @@ import torch
 from PIL import Image
 
 import monet
-from monet.answers import parse_answer, parse_reasoning, split_answer
+from monet.answers import parse_answer, parse_reasoning, split_answer, write_answer
 from monet.legend import describe
 from monet.planners.vlm import TrainedPlanner
 from monet.prompts import chat
 from monet.vlm import grammar
 from monet.vlm.figures import consulting, read_figures
+from monet.vlm.guessing import USUAL_ANSWERS, Guesser
 from monet.vlm.sharing import SharedModel
 from monet.vlm.writer import Writer
 from ops_torch import STAGES, stage_of
@@ -94,6 +95,43 @@ def test_photos_planned_together_share_passes_and_get_their_own_plans(planner, m
             )
     assert together == alone
     assert len(passes) - separately < separately
+
+
+def test_guesses_change_no_plan_and_right_ones_save_passes(planner, model, monkeypatch):
+    asked = []
+
+    class Listening(Guesser):
+        def after(self, tokens):
+            asked.append(list(tokens))
+            return []
+
+    class Wrong(Guesser):
+        def after(self, tokens):
+            return [40, 41, 42]
+
+    def plan_and_passes(guesser):
+        monkeypatch.setattr("monet.vlm.writer._guesser", lambda prompter: guesser)
+        passes = []
+        with model.register_forward_hook(lambda *_: passes.append(1)):
+            return monet.retouch(photo(0), planner, stages="light").plan, len(passes)
+
+    plain, passes = plan_and_passes(Listening([]))
+    informed, fewer = plan_and_passes(Guesser(asked))
+    assert informed == plain == plan_and_passes(Wrong([]))[0]
+    assert fewer < passes / 2
+
+
+def test_a_guess_follows_the_longest_known_run_and_stops_at_a_toss_up():
+    guesser = Guesser([[1, 2, 3, 4, ending] for ending in range(10, 20)] + [[9, 2, 5]] * 3)
+    assert guesser.after([1]) == [2, 3, 4]
+    assert guesser.after([9, 2]) == [5]
+    assert guesser.after([7]) == guesser.after([]) == []
+
+
+def test_the_usual_answers_are_in_the_answer_format():
+    for answer in USUAL_ANSWERS.read_text("utf-8").strip().split("\n\n"):
+        stage = parse_answer(answer, stage_of(next(iter(split_answer(answer)[1]), "Exposure")))
+        assert write_answer(stage) == answer
 
 
 def test_stopping_one_photo_leaves_the_others_and_the_planner_working(planner):
