@@ -10,6 +10,7 @@ from eval.settings import Settings
 from eval.store import Address, Store, digest
 from eval.summary import Summary
 from monet.errors import MonetError
+from monet.planners.base import Solver
 from puzzles.folder import DATA, MANIFEST
 from puzzles.scoring import report
 from puzzles.solving import solve_rows
@@ -20,7 +21,7 @@ class PuzzleTest:
         assert settings.puzzles
         if not (settings.puzzles / MANIFEST).is_file() or not (settings.puzzles / DATA).is_dir():
             raise MonetError(f"{settings.puzzles}: is not a puzzle set; make one with python -m puzzles")
-        self.solvers = [method for method in methods if hasattr(method.planner, "solve")]
+        self.solvers = [(method, method.planner) for method in methods if isinstance(method.planner, Solver)]
         if not self.solvers:
             raise MonetError("--puzzles needs a method that can answer questions, such as vlm")
         rows = load_dataset(str(settings.puzzles), split="test").shuffle(settings.seed)
@@ -30,16 +31,16 @@ class PuzzleTest:
     def solve(self, rows: Sequence[Any]) -> Iterator[None]:
         """Store each solver's replies, and yield after each row."""
         for row in rows:
-            for method in self.solvers:
+            for method, solver in self.solvers:
                 key = digest(method.describe(), row["messages"], row["source"])
                 if self._fresh or not self._store.holds(_address(method, row), key):
-                    (reply,) = solve_rows(method.planner, [row])  # type: ignore[arg-type]
+                    (reply,) = solve_rows(solver, [row])
                     self._store.save(_address(method, row), {"key": key, "reply": reply})
             yield
 
     def summarise(self) -> Summary:
         summary = {}
-        for method in self.solvers:
+        for method, _ in self.solvers:
             replies = [self._store.read(_address(method, row))["reply"] for row in self.rows]
             summary[method.label] = {
                 f"{kind}: {name.replace('_', ' ')}": result._asdict()

@@ -6,18 +6,19 @@ from typing import Any
 
 from monet.errors import MonetError
 from monet.planners import Planner
+from monet.planners.base import Solver
 from puzzles.rows import messages
 
 
 def solve_rows(planner: Planner, rows: Iterable[Mapping[str, Any]]) -> list[str]:
     """Each row's reply. A model that was trained here is asked as it was then; others are told the rules."""
-    if not (solve := getattr(planner, "solve", None)):
+    if not isinstance(planner, Solver):
         raise MonetError(f"the planner {planner.name!r} is no language model, and cannot answer puzzles")
-    settings = getattr(planner, "settings", None)
+    settings = planner.settings
 
     def reply(row: Mapping[str, Any]) -> str:
         chat = messages(row, meter=not settings or settings.meter, guide=not settings)
-        return solve(row["images"][0], chat[:-1], row["kind"], row["stage"])
+        return planner.solve(row["images"][0], chat[:-1], row["kind"], row["stage"])
 
-    with ThreadPoolExecutor(getattr(planner, "together", 1)) as pool:
+    with ThreadPoolExecutor(planner.together) as pool:
         return list(pool.map(reply, rows))

@@ -15,10 +15,11 @@ from eval import methods
 from eval.provenance import public_name
 from monet.errors import MonetError
 from monet.plan import Entry, Stage
+from monet.planners.base import Planner, Solver
 from monet.planners.instant import SHIPPED_WEIGHTS
 
 
-class Fake:
+class Fake(Planner):
     """A planner that raises every photo by `exposure`, and can be made to fail on its nth."""
 
     name = "fake"
@@ -228,7 +229,7 @@ def test_puzzle_scores(paired, use, source, tmp_path):
     assert run([str(source), "-o", str(tmp_path / "set"), "--count", "120", "--size", "64"]) == 0
     rows = load_dataset(str(tmp_path / "set"), split="test")
 
-    class Silent(Fake):
+    class Silent(Fake, Solver):
         def solve(self, picture, messages, kind, stage):
             return "{}"
 

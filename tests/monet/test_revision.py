@@ -11,6 +11,7 @@ from monet.cli import run
 from monet.legend import describe, read_move
 from monet.plan import Entry, Stage
 from monet.plan_file import plan_json
+from monet.planners import Planner
 from monet.revision import set_slider
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "dog.jpg"
@@ -22,7 +23,7 @@ VALUES = {
 }
 
 
-class Recorder:
+class Recorder(Planner):
     name = "recorder"
 
     def __init__(self):

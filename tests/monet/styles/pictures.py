@@ -10,13 +10,14 @@ from PIL import Image
 
 import monet
 from monet.explain import explain_stage
+from monet.planners import Planner
 from ops_torch import stage_of
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
 COMPLEXIONS = np.array([[240, 200, 178], [208, 152, 120], [150, 100, 72], [98, 64, 46]], np.float32) / 255
 
 
-class Fixed:
+class Fixed(Planner):
     """A planner that always makes the same corrections, so that no test depends on trained weights."""
 
     name = "fixed"

@@ -4,11 +4,12 @@ import threading
 
 from monet.answers import write_answer
 from monet.plan import Entry, Stage
+from monet.planners.base import Solver
 
 VALUES = {"light": {"Exposure": 30, "Blacks": -20}, "colour": {"Temperature": 15}, "selective": {}}
 
 
-class Writer:
+class Writer(Solver):
     """It pauses halfway through the stage `hold` until `go` is set."""
 
     name = "vlm"
