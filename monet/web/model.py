@@ -41,12 +41,11 @@ class Model:
             import spaces
 
             self._stream = spaces.GPU(duration=GPU_SECONDS)(self._stream)
-
-    def start_loading(self) -> None:
-        if ZERO_GPU:
             # It collects weights from the main thread only, and before the server starts.
             self._load()
-        else:
+
+    def start_loading(self) -> None:
+        if self.loading:
             threading.Thread(target=self._load, daemon=True).start()
 
     @property

@@ -76,11 +76,13 @@ def running(
         os.environ["GRADIO_ANALYTICS_ENABLED"] = "False"
         studio = Studio(Path(folder), None if planner == "instant" else Model(planner))
         page, closed = build_page(studio, tabs or {}), threading.Event()
-        if studio.model:
-            studio.model.start_loading()
-        threading.Thread(target=_keep_house, args=(studio, closed), daemon=True).start()
         try:
-            yield _launch(page, port, open_browser)
+            address = _launch(page, port, open_browser)
+            # Not before the launch: if that fails, the exit would find these threads inside torch.
+            if studio.model:
+                studio.model.start_loading()
+            threading.Thread(target=_keep_house, args=(studio, closed), daemon=True).start()
+            yield address
         finally:
             closed.set()
             page.close(verbose=False)
