@@ -2,6 +2,8 @@
 
 import gc
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
 from typing import Annotated
@@ -111,7 +113,8 @@ def retouch(
     from monet.cli.report import run_batch
 
     target = Output(output, format, Saving(quality, strip_metadata), overwrite)
-    planning = Planning(planner, (stages,), held, plan, style, strength, reference).checked()
+    with _collector_paused():
+        planning = Planning(planner, (stages,), held, plan, style, strength, reference).checked()
     raise typer.Exit(run_batch(planning, photos, target, also_read=[reference] if reference else []))
 
 
@@ -226,10 +229,16 @@ def _slider_values(settings: list[str]) -> dict[str, str]:
 
 
 def _import_torch_quickly() -> None:
-    """Importing makes very many objects and little garbage, so the collector would only slow it down."""
+    with _collector_paused():
+        import_module("monet.api")
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Loading makes very many objects and little garbage, so the collector would only slow it down."""
     gc.disable()
     try:
-        import_module("monet.api")
+        yield
     finally:
         gc.freeze()
         gc.enable()

@@ -1,5 +1,6 @@
 """Loading an image-text model, and turning chats into its inputs. Training and inference share both."""
 
+import logging
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
@@ -11,6 +12,7 @@ import torch
 from huggingface_hub import snapshot_download
 from PIL import Image, ImageOps
 from transformers import AutoModelForImageTextToText, AutoProcessor, BatchFeature, TextStreamer
+from transformers.utils.logging import set_tqdm_hook
 
 from monet.errors import MonetError
 from monet.prompts import Message, chat
@@ -18,6 +20,11 @@ from monet.vlm.checkpoint import ADAPTER_FILE, FIGURES_FILE, SETTINGS_FILE, Sett
 from monet.vlm.packing import pack_linear_layers
 
 _DOWNLOAD_HINT = "A hub model downloads on first use, which needs the network; 'instant' needs none"
+
+# Reading the weights takes a second, and needs no bar. Downloads keep the hub's own.
+set_tqdm_hook(lambda bar, arguments, options: bar(*arguments, **options | {"disable": True}))
+# peft imports it wherever it is installed, and it warns about kernels that are not used here.
+logging.getLogger("bitsandbytes").setLevel(logging.ERROR)
 
 
 class Prompter:
