@@ -1,5 +1,6 @@
 """The things that are compared: baselines, planners, the fitted ceiling, and other systems' outputs."""
 
+import os.path
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -74,8 +75,8 @@ def load_method(spec: str) -> Method:
         )
     if name == FITTED:
         return Method(label or name, "ceiling", name, _fit_to_experts)
-    # A shell does not expand the ~ after a label.
-    if (path := Path(source).expanduser()).exists():
+    # A shell does not expand the ~ after a label, and Path.expanduser raises on a name such as "~old".
+    if (path := Path(os.path.expanduser(source))).exists():  # noqa: PTH111
         source, label = str(path), label or printable(path.absolute().name)
     if path.is_dir() and name not in ("instant", "vlm") and not any(path.rglob("*.safetensors")):
         return Method(label, "folder", source, _read_output)

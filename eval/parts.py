@@ -51,6 +51,8 @@ def gather(settings: Settings, methods: Sequence[Method]) -> list[Part]:
         parts.append(Part(FINISHED, cases, editors, folder.problems))
     if settings.sweep:
         parts.append(_sweep(Folder(settings.sweep, ours), editors))
+    if parts and not settings.source and (others := [m.source for m in methods if m.kind == "folder"]):
+        raise MonetError(f"{others[0]}: a folder of outputs needs --source, the photos that they came from")
     return parts
 
 

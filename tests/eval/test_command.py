@@ -144,6 +144,11 @@ def test_the_further_checks(paired, use, expert, tmp_path):
     assert {drift["worst"] for drift in summary["stability"]["fake"].values()} == {0}
 
 
+def test_a_method_that_cannot_be_used_is_an_error_and_not_a_missing_row(evaluate, paired, expert):
+    assert "needs --source" in evaluate("--finished", expert, "-m", expert).err
+    assert "the other methods are" in paired("-m", "~nobody-has-this-name").err
+
+
 def test_stability_catches_a_planner_that_reads_the_frame(paired, use):
     class Fickle(Fake):
         def plan_stage(self, request):
