@@ -8,12 +8,13 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from ops_torch.lut import Lut
+from ops_torch.lut import Lut, on_one_thread
 from ops_torch.simd import GROUP, blend_group
 
 _BLOCK = 16 * GROUP
-_BLOCKS_PER_TASK = 1 << 12
-_SCOUTS = 1 << 12
+_SCOUTS = 2500
+_TASKS_PER_THREAD = 4
+_PAGE = 4096
 _FRACTION_BITS = 20
 _ONE = 1 << _FRACTION_BITS
 
@@ -38,25 +39,31 @@ def interpolate(lut: Lut, pixels: NDArray[Any]) -> NDArray[Any]:
     blocks = np.arange(0, len(source), 3 * _BLOCK)
     target = np.empty(len(blocks) * 3 * _BLOCK, pixels.dtype)
 
-    def look_up(starts: NDArray[np.intp]) -> NDArray[np.intp]:
-        """Returns the blocks that lacked a node."""
-        tasks = np.array_split(starts, max(threads, len(starts) // _BLOCKS_PER_TASK))
-        lacking = pool.map(lambda task: _tetrahedral(source, target, task, shaper, rows, size, wanted), tasks)
-        return starts[np.concatenate(list(lacking))]
+    def look_up(starts: NDArray[np.intp], target_starts: NDArray[np.intp]) -> NDArray[np.intp]:
+        return starts[_tetrahedral(source, starts, target, target_starts, shaper, rows, size, wanted)]
 
+    def sweep(starts: NDArray[np.intp]) -> NDArray[np.intp]:
+        """Returns the blocks that lacked a node."""
+        tasks = np.array_split(starts, _TASKS_PER_THREAD * threads)
+        return np.concatenate(list(pool.map(look_up, tasks, tasks)))
+
+    @on_one_thread()
     def bake(chosen: NDArray[np.bool_]) -> None:
         places = np.flatnonzero(chosen & ~baked)
         # The half makes the kernel's truncation round to nearest; the divisor undoes its scaled weights.
         rows[places, :3], rows[places, 3] = (lut.colours(places) * white + 0.5) / _ONE, 1 / _ONE
         baked[places] = True
 
-    scouts = np.random.default_rng(0).choice(blocks, min(_SCOUTS, len(blocks)), replace=False)
     with ThreadPoolExecutor(threads) as pool:
-        look_up(np.sort(scouts))
+        # The system hands over the result's memory while this thread bakes. Scouts all write the first block.
+        touched = pool.submit(target[::_PAGE].fill, 0)
+        scouts = np.random.default_rng(0).choice(blocks, min(_SCOUTS, len(blocks)), replace=False)
+        look_up(scouts, np.zeros_like(scouts))
         bake(wanted if len(scouts) == len(blocks) else _with_neighbours(wanted, size))
-        if len(unfinished := look_up(blocks)):
+        touched.result()
+        if len(unfinished := sweep(blocks)):
             bake(wanted)
-            look_up(unfinished)
+            sweep(unfinished)
     return target[: len(source)].reshape(pixels.shape)
 
 
@@ -69,9 +76,9 @@ def _with_neighbours(chosen: NDArray[np.bool_], size: int) -> NDArray[np.bool_]:
 
 @numba.njit(nogil=True, cache=True)
 def _tetrahedral(
-    source: Any, target: Any, starts: Any, shaper: Any, rows: Any, size: int, wanted: Any
+    source: Any, starts: Any, target: Any, target_starts: Any, shaper: Any, rows: Any, size: int, wanted: Any
 ) -> NDArray[np.bool_]:
-    """Write the whole blocks that begin at `starts`. Returns which lacked nodes, and marks those `wanted`.
+    """Write the blocks at `starts`, each in full. Returns which lacked nodes, and marks those `wanted`.
 
     Each block takes three short loops, so that the last two can be vectorised.
     """
@@ -79,8 +86,8 @@ def _tetrahedral(
     corners = np.empty((4, _BLOCK), np.uint32)
     weights = np.empty((4, _BLOCK), np.float32)
     lacking = np.zeros(len(starts), np.bool_)
-    for block, start in enumerate(starts):
-        codes, results = source[start : start + 3 * _BLOCK], target[start : start + 3 * _BLOCK]
+    for block in range(len(starts)):
+        codes, results = source[starts[block] :][: 3 * _BLOCK], target[target_starts[block] :]
         for place in range(len(codes)):
             positions[place] = shaper[codes[place]]
         positions[len(codes) :] = 0

@@ -1,6 +1,7 @@
 """Baking any per-pixel colour transform into a 3D LUT with a 1D shaper."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -59,6 +60,18 @@ def transform_colours(transform: Transform, colours: Tensor) -> Tensor:
     return result
 
 
+@contextmanager
+def on_one_thread() -> Iterator[None]:
+    """A few thousand colours do not repay torch's threads, which then spin on cores that the pass needs."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
+
+
+@on_one_thread()
 def place_nodes(*transforms: Transform, size: int = SIZE) -> Tensor:
     """Input levels that lie closer together wherever these transforms stretch the greys.
 

@@ -66,6 +66,7 @@ def test_the_number_of_threads_changes_no_pixel():
         for count in (1, 3):
             torch.set_num_threads(count)
             results.append(monet.apply(random_values(3, 33), np.tile(PHOTOS, (24, 1, 1))))
+            assert torch.get_num_threads() == count
     finally:
         torch.set_num_threads(threads)
     assert np.array_equal(*results)
