@@ -78,7 +78,7 @@ def audit(
             preview = preview.edited(stage.values)
         return found
 
-    with ThreadPoolExecutor(getattr(loaded, "together", 1)) as pool:
+    with ThreadPoolExecutor(loaded.together) as pool:
         for found in pool.map(checked, paths):
             for topic, holds in found:
                 tally[topic].append(holds)

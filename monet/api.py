@@ -20,7 +20,7 @@ from monet.photo import Photo
 from monet.plan import Plan, Stage, choose
 from monet.plan_file import PlanSource, load_plan
 from monet.planners import PlannerSource, load_planner
-from monet.preview import SIDE, make_preview
+from monet.preview import make_preview
 from monet.render import render, render_floats
 from monet.revision import set_slider
 from monet.styles import (
@@ -105,7 +105,7 @@ def retouch(
             given = set_slider(given, entry.slider, entry.value)
     wanted, strength = wanted_style(style, reference), checked_strength(strength)
     loaded, original = load_planner(planner), load_photo(photo)
-    preview, planned = make_preview(original, getattr(loaded, "side", SIDE)), []
+    preview, planned = make_preview(original, loaded.side), []
     for stage in plan_stages(preview, loaded, names, given, on_text):
         planned.append(stage)
         if on_stage:

@@ -12,7 +12,7 @@ from monet.errors import MonetError
 from monet.explain import explain_stage
 from monet.meter import Reading
 from monet.plan import Stage
-from monet.planners.base import StageRequest
+from monet.planners.base import Planner, StageRequest
 from monet.planners.looking import nothing_to_plan, read_meter
 from monet.planners.network import FORMAT, build_network, features
 from monet.render import value_tensor
@@ -27,7 +27,7 @@ _WORTH_AN_ENTRY = 0.003
 _WORTH_A_STAGE = {"light": 0.02, "colour": 0.008, "selective": 0.0}
 
 
-class InstantPlanner:
+class InstantPlanner(Planner):
     def __init__(self, weights: Path, name: str) -> None:
         self.name = name
         self.network = build_network().requires_grad_(False)

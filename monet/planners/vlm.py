@@ -9,7 +9,7 @@ from safetensors.torch import load_file
 
 from monet.answers import write_answer, write_reasoning
 from monet.plan import Stage
-from monet.planners.base import StageRequest
+from monet.planners.base import Solver, StageRequest
 from monet.planners.looking import nothing_to_plan, picture, read_meter
 from monet.preview import SIDE
 from monet.prompts import Message, chat, stage_meter, stage_question
@@ -26,9 +26,9 @@ _PUZZLE_TOKENS = 200
 _LARGEST_SIDE = 384
 
 
-class TrainedPlanner:
+class TrainedPlanner(Solver):
     together = 12
-    """How many photos are best planned at once, each on a thread of its own."""
+    settings: Settings
 
     def __init__(
         self,
@@ -65,7 +65,6 @@ class TrainedPlanner:
             return self._answer(writer, request.stage, request.critique)
 
     def solve(self, picture: Image.Image, messages: list[Message], kind: str, stage: StageName) -> str:
-        """The reply to one puzzle."""
         with self._model.turn():
             if kind == "C":
                 return write_answer(self._answer(self._writer(picture, messages, lambda text: None), stage))
