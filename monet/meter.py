@@ -117,12 +117,19 @@ def _casts(images: Tensor, luma: Tensor, chroma: Tensor, highest: Tensor) -> tup
     return red - blue, (red + blue) / 2 - green
 
 
+@cache
+@torch.inference_mode(False)
+def _band_tables(device: torch.device, dtype: torch.dtype) -> tuple[Tensor, Tensor]:
+    """`(hues, 8)` each: how far a hue belongs to a band, and its degrees from the band's centre."""
+    wheel = torch.arange(_HUES, device=device, dtype=dtype) / _HUES
+    membership = torch.stack([band_weight(wheel, band) for band in BANDS], dim=1)
+    return membership, (wheel[:, None] * 360 - _constant(tuple(BANDS.values()), device) + 180) % 360 - 180
+
+
 def _bands(hues: Tensor, luma: Tensor, chroma: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
     bins = (hues * _HUES + 0.5).long() % _HUES
     coloured = smoothstep((chroma - 0.03) / 0.09) / hues.shape[1]
-    wheel = torch.arange(_HUES, device=hues.device, dtype=hues.dtype) / _HUES
-    membership = torch.stack([band_weight(wheel, band) for band in BANDS], dim=1)
-    degrees_off = (wheel[:, None] * 360 - _constant(tuple(BANDS.values()), hues.device) + 180) % 360 - 180
+    membership, degrees_off = _band_tables(hues.device, hues.dtype)
 
     by_hue = _histogram(bins, _HUES, coloured)
     share = by_hue @ membership

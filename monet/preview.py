@@ -38,7 +38,7 @@ class Preview:
             # Golden-ratio steps cover the frame evenly, and cannot fall in step with its rows.
             spread = torch.arange(count, dtype=torch.float64) * _GOLDEN_RATIO % 1
             places = places[(spread * len(places)).long()]
-        return self.image.flatten(2).index_select(2, places)[:, :, None]
+        return self.image.flatten(2).gather(2, places.expand(1, 3, -1))[:, :, None]
 
 
 def make_preview(photo: Photo, side: int = SIDE) -> Preview:
