@@ -9,11 +9,13 @@ from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cache
+from pathlib import Path
 
 import torch
 from torch import Tensor
 
 from monet.errors import MonetError
+from monet.styles.words.embeddings import embed_once
 from monet.styles.words.lexicon import PHRASES, QUALITIES, Sense
 
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
@@ -22,7 +24,6 @@ _LEARNED_ROLES = ("quality", "subject", "more", "less", "too", "cannot", "thing"
 # Both were chosen by leaving out one phrase at a time.
 _SHARPNESS = 2.0
 _RIDGE = 0.3
-_BATCH = 128
 _LOCK = threading.Lock()
 
 
@@ -49,6 +50,7 @@ def is_english(word: str) -> bool:
 
 class _Model:
     def __init__(self) -> None:
+        from huggingface_hub.constants import HF_ASSETS_CACHE
         from transformers import AutoModel, AutoTokenizer
         from transformers.utils import logging
 
@@ -61,8 +63,9 @@ class _Model:
         self.phrases = sorted(
             (text for text, sense in PHRASES.items() if sense.role in _LEARNED_ROLES), key=len
         )
-        batches = range(0, len(self.phrases), _BATCH)
-        self.known = torch.cat([self._embed(self.phrases[start : start + _BATCH]) for start in batches])
+        self.known = embed_once(
+            self._embed, self.phrases, Path(HF_ASSETS_CACHE, "monet", "phrases.safetensors")
+        )
         labels = [replace(PHRASES[text], form="") for text in self.phrases]
         self.senses = list(dict.fromkeys(labels))
         self.members = torch.eye(len(self.senses))[[self.senses.index(label) for label in labels]]
