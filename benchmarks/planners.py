@@ -39,7 +39,7 @@ def _vlm(device: str) -> Iterator[Row]:
     peer = "the paper's figure for an RTX 4090"
     yield Row("Plan, vlm", "API", f"Dulled examples, {device}", mean(total), peer, _PAPER_SECONDS, note=note)
 
-    batch = (photos * 3)[: getattr(load_planner("vlm"), "together", 1)]
+    batch = (photos * 3)[: load_planner("vlm").together]
     start = time.perf_counter()
     with ThreadPoolExecutor(len(batch)) as pool:
         list(pool.map(partial(monet.retouch, planner="vlm"), batch))

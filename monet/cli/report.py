@@ -41,7 +41,7 @@ def run_batch(
     originals = found.originals | set(map(file_id, also_read))
     worker = Worker(edit, output, record, originals, terminal.Streamer() if len(jobs) == 1 else None)
     report = _Report(planned=isinstance(edit, Planning), alone=len(jobs) == 1)
-    together = getattr(edit.loaded_planner, "together", 1) if isinstance(edit, Planning) else 1
+    together = edit.loaded_planner.together if isinstance(edit, Planning) else 1
     with _progress_bar(shown=len(jobs) > 1) as bar, closing(run_jobs(worker.do, jobs, together)) as outcomes:
         for outcome in bar.track(outcomes, total=len(jobs)):
             report.add(outcome)
