@@ -3,11 +3,14 @@
 import torch
 from torch import Tensor, nn
 
+# oneDNN lays a matrix out for this many rows of input. The layout for a single row is slower, even for one.
+_ROWS = 64
+
 
 class _PackedLinear(nn.Module):
     def __init__(self, layer: nn.Linear) -> None:
         super().__init__()
-        self.weight = torch.ops.mkldnn._reorder_linear_weight(layer.weight.detach(), 1)
+        self.weight = torch.ops.mkldnn._reorder_linear_weight(layer.weight.detach(), _ROWS)
         self.bias = layer.bias
 
     def forward(self, inputs: Tensor) -> Tensor:
