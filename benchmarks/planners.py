@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from itertools import cycle, islice
 from statistics import mean
 
 import torch
@@ -39,11 +40,11 @@ def _vlm(device: str) -> Iterator[Row]:
     peer = "the paper's figure for an RTX 4090"
     yield Row("Plan, vlm", "API", f"Dulled examples, {device}", mean(total), peer, _PAPER_SECONDS, note=note)
 
-    batch = (photos * 3)[: load_planner("vlm").together]
+    batch = list(islice(cycle(photos), load_planner("vlm").together))
     start = time.perf_counter()
     with ThreadPoolExecutor(len(batch)) as pool:
         list(pool.map(partial(monet.retouch, planner="vlm"), batch))
-    each, alone = (time.perf_counter() - start) / len(batch), mean((total * 3)[: len(batch)])
+    each, alone = (time.perf_counter() - start) / len(batch), mean(islice(cycle(total), len(batch)))
     yield Row("Plan, vlm", "API", f"Each of {len(batch)} at once", each, "one at a time", alone)
 
 

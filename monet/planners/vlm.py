@@ -27,7 +27,7 @@ _LARGEST_SIDE = 384
 
 
 class TrainedPlanner(Solver):
-    together = 12
+    together = 24
     settings: Settings
 
     def __init__(

@@ -95,7 +95,7 @@ def consulting(model: Any, reader: FigureReader | None, figures: Tensor) -> Iter
         if reader is None:
             return logits
         say = reader(inputs[0].flatten(0, 1).to(reader.centre), figures.to(reader.centre)).to(logits)
-        return logits.index_add(2, reader.tokens.to(logits.device), say.unflatten(0, logits.shape[:2]))
+        return logits.index_add_(2, reader.tokens.to(logits.device), say.unflatten(0, logits.shape[:2]))
 
     with model.get_output_embeddings().register_forward_hook(add):
         yield

@@ -13,7 +13,9 @@ USUAL_ANSWERS = Path(__file__).with_name("usual_answers.txt")
 
 _CONTEXT = 8
 _MOST_TOKENS = 16
-_WORTH_READING = 0.25
+# How likely a guess must be. A shared pass costs each answer less, while a wrong token costs the same.
+_WORTH_READING_ALONE = 0.25
+_WORTH_READING_IN_A_CROWD = 0.6
 
 
 class Guesser:
@@ -26,8 +28,12 @@ class Guesser:
                 for start in range(max(0, end - _CONTEXT), end):
                     self._followers[tuple(answer[start:end])][token] += 1
 
-    def after(self, tokens: Sequence[int]) -> list[int]:
-        """The likeliest next tokens, for as long as all of them together are likely enough."""
+    def after(self, tokens: Sequence[int], sharers: int = 1) -> list[int]:
+        """The likeliest next tokens, for as long as all of them together are likely enough.
+
+        `sharers` is how many answers the next pass reads.
+        """
+        enough = (_WORTH_READING_ALONE + (sharers - 1) * _WORTH_READING_IN_A_CROWD) / sharers
         text, chance = list(tokens), 1.0
         for _ in range(_MOST_TOKENS):
             runs = (tuple(text[-length:]) for length in range(_CONTEXT, 0, -1))
@@ -37,7 +43,7 @@ class Guesser:
             ((token, count),) = followers.most_common(1)
             # The half leaves room for what was never seen.
             chance *= count / (followers.total() + 0.5)
-            if chance < _WORTH_READING:
+            if chance < enough:
                 break
             text.append(token)
         return text[len(tokens) :]

@@ -1,25 +1,27 @@
 """Several threads' answers in one forward pass. Reading the weights is most of what a token costs."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from threading import Condition
-from typing import Any
+from functools import partial
+from threading import Condition, local
+from typing import Any, TypeVar
 
 import torch
-from torch import Tensor, nn
-from transformers import AttentionInterface
+from torch import Tensor
 
+from monet.vlm.attention import SIDE_BY_SIDE, Cache
 from monet.vlm.figures import FigureReader, consulting
 
-_ATTENTION = "monet_side_by_side"
+T = TypeVar("T")
 
 
 @dataclass(eq=False)
 class Thread:
     """One answer's place in the model."""
 
-    cache: Any
+    cache: Cache
     shift: int
     """From a place in the cache to its position. Qwen2-VL gives a picture fewer positions than tokens."""
     figures: Tensor
@@ -30,6 +32,13 @@ class Thread:
     """How many of `unread` are guesses."""
 
 
+class _Picture(local):
+    """What each thread last showed the model. A stage that changes nothing hands on the same picture."""
+
+    pixels: Tensor | None = None
+    features: Any = None
+
+
 class SharedModel:
     """Only one thread works at a time, since a tokenizer and some models keep state. It yields in `read`."""
 
@@ -38,6 +47,12 @@ class SharedModel:
         self._turn = Condition()
         self._present: list[None] = []
         self._waiting: list[Thread] = []
+        self._runner = ThreadPoolExecutor(1, "model", torch.set_num_threads, (torch.get_num_threads(),))
+        self._last_picture = _Picture()
+
+    @property
+    def sharers(self) -> int:
+        return len(self._present)
 
     @contextmanager
     def turn(self) -> Iterator[None]:
@@ -51,34 +66,44 @@ class SharedModel:
             with self._turn:
                 self._turn.notify_all()
 
-    @torch.inference_mode()
     def begin(self, prompt: Mapping[str, Tensor], figures: Tensor) -> Thread:
-        inputs = {name: tensor.to(self.model.device) for name, tensor in prompt.items()}
-        with consulting(self.model, self.reader, figures):
-            output = self.model(**inputs, use_cache=True, logits_to_keep=1)
-        shift = getattr(self.model.base_model, "rope_deltas", None)
-        return Thread(
-            output.cache, 0 if shift is None else int(shift), figures, output.logits[0].float().cpu()
-        )
+        inputs: dict[str, Any] = {name: tensor.to(self.model.device) for name, tensor in prompt.items()}
+        last, pixels = self._last_picture, prompt["pixel_values"]
+        if last.pixels is not None and torch.equal(pixels, last.pixels):
+            inputs |= {"pixel_values": None, "mm_encoder_outputs": {"image": last.features}}
+        thread, features = self._run(partial(self._read_prompt, inputs, figures))
+        last.pixels, last.features = pixels, features
+        return thread
 
     def read(self, thread: Thread, tokens: list[int], guesses: list[int]) -> Tensor:
         """The logits after these further tokens and after each guess, once every thread has some."""
         thread.unread, thread.guesses, thread.logits = tokens + guesses, len(guesses), None
         self._waiting.append(thread)
         try:
-            self._turn.wait_for(
-                lambda: thread not in self._waiting or len(self._waiting) == len(self._present)
-            )
+            self._turn.wait_for(lambda: thread not in self._waiting or len(self._waiting) == self.sharers)
         except BaseException:
             self._waiting = [each for each in self._waiting if each is not thread]
             raise
         if thread in self._waiting:
             batch, self._waiting = self._waiting, []
             self._turn.notify_all()
-            self._forward(batch)
+            self._run(partial(self._forward, batch))
         if thread.logits is None:
             raise RuntimeError("a forward pass that another photo shared has failed")
         return thread.logits
+
+    def _run(self, work: Callable[[], T]) -> T:
+        """Photos that take turns use one runner. Each would have a cold heap and OpenMP team of its own."""
+        return self._runner.submit(work).result() if self.sharers > 1 else work()
+
+    @torch.inference_mode()
+    def _read_prompt(self, inputs: Mapping[str, Any], figures: Tensor) -> tuple[Thread, Any]:
+        """Also returns the picture's features."""
+        with consulting(self.model, self.reader, figures):
+            output = self.model(**inputs, use_cache=True, logits_to_keep=1)
+        shift = getattr(self.model.base_model, "rope_deltas", None)
+        cache, logits = Cache(output.cache), output.logits[0].float().cpu()
+        return Thread(cache, 0 if shift is None else int(shift), figures, logits), output.image_outputs
 
     @torch.inference_mode()
     def _forward(self, batch: Sequence[Thread]) -> None:
@@ -86,7 +111,7 @@ class SharedModel:
         positions: list[int] = []
         wanted: list[int] = []
         for thread in batch:
-            start = thread.cache.get_seq_length() + thread.shift
+            start = thread.cache.length + thread.shift
             tokens += thread.unread
             positions += range(start, start + len(thread.unread))
             wanted += range(len(tokens) - thread.guesses - 1, len(tokens))
@@ -94,7 +119,7 @@ class SharedModel:
         counts = [thread.guesses + 1 for thread in batch]
         figures = torch.cat([thread.figures.expand(thread.guesses + 1, -1) for thread in batch])
         config = self.model.config.get_text_config()
-        usual, config._attn_implementation = config._attn_implementation, _ATTENTION
+        usual, config._attn_implementation = config._attn_implementation, SIDE_BY_SIDE
         try:
             with consulting(self.model, self.reader, figures):
                 output = self.model(
@@ -102,39 +127,9 @@ class SharedModel:
                     position_ids=places,
                     use_cache=False,
                     logits_to_keep=torch.tensor(wanted, device=ids.device),
-                    threads=batch,
+                    spans=[thread.cache.extend(len(thread.unread)) for thread in batch],
                 )
         finally:
             config._attn_implementation = usual
         for thread, logits in zip(batch, output.logits[0].float().cpu().split(counts), strict=True):
             thread.logits = logits
-
-
-def _attend(
-    layer: Any,
-    query: Tensor,
-    key: Tensor,
-    value: Tensor,
-    mask: None,
-    *,
-    threads: Sequence[Thread],
-    **options: Any,
-) -> tuple[Tensor, None]:
-    """The threads' tokens lie end to end in one row, and each attends to its own cache."""
-    lengths = [len(thread.unread) for thread in threads]
-    results = []
-    for thread, asks, *new in zip(
-        threads, *(x.split(lengths, dim=2) for x in (query, key, value)), strict=True
-    ):
-        keys, values = thread.cache.update(*new, layer.layer_idx)
-        count, known = asks.shape[2], keys.shape[2]
-        causal = asks.new_ones(count, known, dtype=torch.bool).tril(known - count) if count > 1 else None
-        results.append(
-            nn.functional.scaled_dot_product_attention(
-                asks, keys, values, causal, scale=options.get("scaling"), enable_gqa=True
-            )
-        )
-    return torch.cat(results, dim=2).transpose(1, 2), None
-
-
-AttentionInterface.register(_ATTENTION, _attend)

@@ -4,7 +4,9 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
 from monet.vlm.guessing import USUAL_ANSWERS, Guesser
@@ -16,8 +18,8 @@ _WORTH_A_LOOK = 0.03
 
 
 class _Vocabulary(NamedTuple):
-    within_line: Tensor
-    ends_line: Tensor
+    within_line: NDArray[np.bool_]
+    ends_line: NDArray[np.bool_]
 
 
 class Writer:
@@ -48,7 +50,8 @@ class Writer:
             allowed = (
                 vocabulary.within_line | vocabulary.ends_line if line.strip() else vocabulary.within_line
             )
-            token = int(self._after(tokens).masked_fill(~allowed, -torch.inf).argmax())
+            # Torch would wake a team of threads for this, in each photo's own thread.
+            token = int(np.where(allowed, self._after(tokens).numpy(), -np.inf).argmax())
             tokens.append(token)
             # A character may span tokens, and shows as a replacement mark until it is whole.
             words = self._prompter.tokenizer.decode(tokens[start:]).split("\n")[0].rstrip("\ufffd")
@@ -93,8 +96,8 @@ class Writer:
             return self._first
         if tokens != self._read[: len(tokens)] or len(tokens) not in self._logits:
             kept = min(shared_length(self._read, tokens), len(tokens) - 1)
-            self._thread.cache.crop(kept - len(self._read))
-            guesses = _guesser(self._prompter).after(tokens)
+            self._thread.cache.length -= len(self._read) - kept
+            guesses = _guesser(self._prompter).after(tokens, self._model.sharers)
             rows = self._model.read(self._thread, tokens[kept:], guesses)
             self._logits, self._read = dict(enumerate(rows, len(tokens))), tokens + guesses
         return self._logits[len(tokens)]
@@ -111,7 +114,7 @@ def _vocabulary(prompter: Prompter, size: int) -> _Vocabulary:
     tokenizer = prompter.tokenizer
     pieces = tokenizer.batch_decode([[token] for token in range(min(size, len(tokenizer)))])
     pieces += [""] * (size - len(pieces))
-    plain = torch.tensor([bool(piece) and not set(piece) & set("{}\r") for piece in pieces])
+    plain = np.array([bool(piece) and not set(piece) & set("{}\r") for piece in pieces])
     plain[[token for token in tokenizer.added_tokens_decoder if token < size]] = False
-    breaks = torch.tensor(["\n" in piece for piece in pieces])
+    breaks = np.array(["\n" in piece for piece in pieces])
     return _Vocabulary(plain & ~breaks, plain & breaks)

@@ -40,7 +40,15 @@ def test_the_cache_gives_the_logits_of_one_whole_pass_also_after_going_back(mode
     with shared.turn():
         figures = read_figures([chat("", "tones 1 50")])
         writer = Writer(shared, prompter, shared.begin(prompt, figures), lambda text: None)
-        for tokens in ([40, 41, 42], [40, 41, 42, 43], [40, 50, 51], [40], [60, 61]):
+        for tokens in (
+            [40, 41, 42],
+            [40, 41, 42, 43],
+            [40, 50, 51],
+            [40],
+            [60, 61],
+            [*range(60, 160)],
+            [60, 61, 62, 40],
+        ):
             whole = dict(prompt)
             for name in {"input_ids", "attention_mask", "mm_token_type_ids"} & whole.keys():
                 tail = tokens if name == "input_ids" else [int(name == "attention_mask")] * len(tokens)
@@ -101,12 +109,12 @@ def test_guesses_change_no_plan_and_right_ones_save_passes(planner, model, monke
     asked = []
 
     class Listening(Guesser):
-        def after(self, tokens):
+        def after(self, tokens, sharers):
             asked.append(list(tokens))
             return []
 
     class Wrong(Guesser):
-        def after(self, tokens):
+        def after(self, tokens, sharers):
             return [40, 41, 42]
 
     def plan_and_passes(guesser):
@@ -126,6 +134,24 @@ def test_a_guess_follows_the_longest_known_run_and_stops_at_a_toss_up():
     assert guesser.after([1]) == [2, 3, 4]
     assert guesser.after([9, 2]) == [5]
     assert guesser.after([7]) == guesser.after([]) == []
+
+
+def test_an_answer_that_shares_its_pass_guesses_more_carefully():
+    guesser = Guesser([[1, 2, 3], [1, 2, 4]] * 5)
+    assert guesser.after([1]) == [2, 3]
+    assert guesser.after([1], sharers=12) == [2]
+
+
+def test_a_picture_is_encoded_again_only_when_it_has_changed(model, prompter):
+    def first_logits(shared, seed):
+        prompt = prompter.encode([prompter.text(chat("Plan."))], [Image.fromarray(photo(seed))])
+        return shared.begin(prompt, read_figures([chat("")])).logits
+
+    seeds, shared, encoded = [0, 0, 1, 1, 0], SharedModel(model), []
+    expected = [first_logits(SharedModel(model), seed) for seed in seeds]
+    with model.get_encoder("image").register_forward_hook(lambda *_: encoded.append(1)):
+        torch.testing.assert_close([first_logits(shared, seed) for seed in seeds], expected)
+    assert len(encoded) == 3
 
 
 def test_the_usual_answers_are_in_the_answer_format():
