@@ -10,6 +10,7 @@ from typing import Any
 
 import torch
 from huggingface_hub import snapshot_download
+from huggingface_hub.utils import disable_progress_bars
 from PIL import Image, ImageOps
 from transformers import AutoModelForImageTextToText, AutoProcessor, BatchFeature, TextStreamer
 from transformers.utils.logging import set_tqdm_hook
@@ -20,6 +21,7 @@ from monet.vlm.checkpoint import ADAPTER_FILE, FIGURES_FILE, SETTINGS_FILE, Sett
 from monet.vlm.packing import pack_linear_layers
 
 _DOWNLOAD_HINT = "A hub model downloads on first use, which needs the network; 'instant' needs none"
+_PROCESSOR_FILES = ["*.json", "*.jinja", "*.txt", "*.model"]
 
 # Reading the weights takes a second, and needs no bar. Downloads keep the hub's own.
 set_tqdm_hook(lambda bar, arguments, options: bar(*arguments, **options | {"disable": True}))
@@ -32,8 +34,11 @@ class Prompter:
 
     def __init__(self, settings: Settings) -> None:
         self._side = settings.image_side
+        # Given a hub model's name, transformers makes ten requests although every file is cached.
+        with disable_progress_bars():
+            folder = _fetch(settings.base, _PROCESSOR_FILES)
         with loading(settings.base):
-            self._processor: Any = AutoProcessor.from_pretrained(settings.base, trust_remote_code=False)
+            self._processor: Any = AutoProcessor.from_pretrained(folder, trust_remote_code=False)
             self.tokenizer, images = self._processor.tokenizer, self._processor.image_processor
         # SmolVLM would enlarge any picture and cut it into 17 tiles. Its tower takes one small tile too.
         if hasattr(images, "do_image_splitting"):
@@ -106,12 +111,12 @@ def load_for_inference(settings: Settings, adapter: Path | None = None) -> Any:
 
 def fetch_checkpoint(repository: str) -> Path:
     """The folder of a hub model, with the files of a monet checkpoint if it is one."""
-    with loading(repository):
-        return Path(
-            snapshot_download(
-                repository, allow_patterns=[SETTINGS_FILE, FIGURES_FILE, "adapter_*", "config.json"]
-            )
-        )
+    return _fetch(repository, [SETTINGS_FILE, FIGURES_FILE, "adapter_*", "config.json"])
+
+
+def _fetch(name: str, patterns: list[str]) -> Path:
+    with loading(name):
+        return Path(name if Path(name).is_dir() else snapshot_download(name, allow_patterns=patterns))
 
 
 def generate(

@@ -1,4 +1,5 @@
 import json
+import shutil
 from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 
@@ -7,6 +8,7 @@ import pytest
 import monet
 from monet.plan_file import plan_json
 from monet.planners import KEY_VARIABLE, load_planner
+from monet.vlm.model import Prompter
 from tests.harness import mock_endpoint
 
 PHOTO = Path(__file__).parents[3] / "examples" / "dog.jpg"
@@ -106,6 +108,17 @@ def test_a_model_that_cannot_be_downloaded_says_so(monkeypatch):
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
     with pytest.raises(monet.MonetError, match="needs the network"):
         load_planner("nobody/no-such-model")
+
+
+def test_a_hub_model_s_processor_loads_from_the_cache(settings, prompter, tmp_path, monkeypatch):
+    repository, commit = tmp_path / "models--someone--tiny", "0" * 40
+    shutil.copytree(settings.base, repository / "snapshots" / commit)
+    (repository / "refs").mkdir()
+    (repository / "refs/main").write_text(commit)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    cached = Prompter(settings.model_copy(update={"base": "someone/tiny"}))
+    assert cached.tokens("Plan the light.") == prompter.tokens("Plan the light.")
 
 
 @pytest.mark.parametrize("name", ["http://127.0.0.1/v1", "vml", "runs/gone.safetensors"])
