@@ -4,8 +4,6 @@ The descent is damped Gauss-Newton. Sliders overlap (Exposure, Highlights and Wh
 error has long, narrow valleys, along which plain gradient steps crawl and stop short of the true values.
 """
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 
@@ -15,6 +13,7 @@ from torch import Tensor
 from ops_torch.lut import transform_colours
 from ops_torch.pipeline import apply
 from ops_torch.sliders import LIMIT, SLIDERS, StageName
+from ops_torch.threads import one_thread
 
 _MOST_COLOURS = 4096
 _CELLS_PER_AXIS = (128, 64, 48, 32, 24, 18, 12)
@@ -23,17 +22,6 @@ _DAMPINGS = torch.tensor([1e-10, 1e-9, 1e-8, 1e-7, 1e-6, 1e-5, 1e-4], dtype=torc
 # An error this small (65 dB) is rounding.
 _ERROR_FLOOR = 3e-7
 _RIDGE = 1e-12
-
-
-@contextmanager
-def one_thread() -> Iterator[None]:
-    """Fitting is thousands of small operations. Threads that meet after each one crawl on a busy machine."""
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(threads)
 
 
 @one_thread()

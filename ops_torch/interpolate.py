@@ -8,8 +8,9 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from ops_torch.lut import Lut, on_one_thread
+from ops_torch.lut import Lut
 from ops_torch.simd import GROUP, blend_group
+from ops_torch.threads import one_thread
 
 _BLOCK = 16 * GROUP
 _SCOUTS = 2500
@@ -47,7 +48,7 @@ def interpolate(lut: Lut, pixels: NDArray[Any]) -> NDArray[Any]:
         tasks = np.array_split(starts, _TASKS_PER_THREAD * threads)
         return np.concatenate(list(pool.map(look_up, tasks, tasks)))
 
-    @on_one_thread()
+    @one_thread()
     def bake(chosen: NDArray[np.bool_]) -> None:
         places = np.flatnonzero(chosen & ~baked)
         # The half makes the kernel's truncation round to nearest; the divisor undoes its scaled weights.

@@ -1,7 +1,6 @@
 """Baking any per-pixel colour transform into a 3D LUT with a 1D shaper."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,6 +8,8 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
+
+from ops_torch.threads import one_thread
 
 Transform = Callable[[Tensor], Tensor]
 """Maps `(1, 3, H, W)` colours in [0, 1] to colours of the same shape, each pixel on its own."""
@@ -60,18 +61,7 @@ def transform_colours(transform: Transform, colours: Tensor) -> Tensor:
     return result
 
 
-@contextmanager
-def on_one_thread() -> Iterator[None]:
-    """A few thousand colours do not repay torch's threads, which then spin on cores that the pass needs."""
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(threads)
-
-
-@on_one_thread()
+@one_thread()
 def place_nodes(*transforms: Transform, size: int = SIZE) -> Tensor:
     """Input levels that lie closer together wherever these transforms stretch the greys.
 
