@@ -1,9 +1,12 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 import torch
 
 import monet
 import ops_torch
+from monet.photo import Photo
 from monet.render import value_tensor
 from tests.monet.editors.documents import random_values
 from tests.monet.files.samples import psnr, unit
@@ -58,6 +61,44 @@ def test_floats_are_exact_and_not_clipped():
     result = monet.apply({"Exposure": 10}, pixels)
     assert result.dtype == np.float64 and result.max() > 1.2 and result.min() < -0.1
     assert np.allclose(monet.apply(RESCUE, unit(PHOTOS)), exact(RESCUE, PHOTOS), atol=1e-5)
+
+
+LAYOUTS = {
+    "column-major": np.asfortranarray,
+    "strided": lambda pixels: pixels.repeat(2, axis=2)[..., ::2],
+    "reversed": lambda pixels: pixels[::-1, ::-1, ::-1].copy()[::-1, ::-1, ::-1],
+    "byte-swapped": lambda pixels: pixels.astype(pixels.dtype.newbyteorder()),
+    "read-only and unaligned": lambda pixels: np.ndarray(
+        pixels.shape, pixels.dtype, b"-" + pixels.tobytes(), offset=1
+    ),
+}
+
+
+@pytest.mark.parametrize(
+    "pixels", [PHOTOS, DEEP, unit(DEEP).astype(np.float16), unit(DEEP)], ids=lambda p: p.dtype
+)
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_the_layout_in_memory_changes_no_pixel_and_the_input_is_left_alone(pixels, layout):
+    rng = np.random.default_rng(0)
+    for shape in ((1, 1), (9, 1), rng.integers(2, 40, 2)):
+        plain = rng.choice(pixels[0], shape)
+        given = LAYOUTS[layout](plain.copy())
+        writeable = given.flags.writeable
+        assert np.array_equal(monet.apply(RESCUE, given), monet.apply(RESCUE, plain))
+        assert np.array_equal(given, plain) and given.flags.writeable == writeable
+
+
+def test_opacity_is_kept_and_changes_no_colour():
+    alpha = np.random.default_rng(0).integers(0, 65536, DEEP.shape[:2], np.uint16)
+    result = monet.edit(RESCUE, Photo(DEEP, alpha.copy())).photo
+    assert np.array_equal(result.alpha, alpha) and np.array_equal(result.pixels, monet.apply(RESCUE, DEEP))
+
+
+def test_renders_at_the_same_time_give_what_they_give_alone():
+    plans, photos = [random_values(seed, 33, 100) for seed in range(6)], [PHOTOS, DEEP] * 3
+    with ThreadPoolExecutor(6) as pool:
+        together = list(pool.map(monet.apply, plans, photos))
+    assert all(map(np.array_equal, together, map(monet.apply, plans, photos)))
 
 
 def test_the_number_of_threads_changes_no_pixel():

@@ -38,6 +38,22 @@ def test_interpolation_is_tetrahedral():
     assert np.array_equal(interpolate(lut, noise(np.uint8))[..., 0], noise(np.uint8).min(axis=2))
 
 
+@DEPTHS
+@pytest.mark.parametrize("seed", range(4))
+def test_a_pixel_s_result_depends_on_neither_its_place_nor_the_length_of_the_tail(dtype, seed):
+    rng = np.random.default_rng(seed)
+    nodes = torch.tensor([0, *np.sort(rng.uniform(0, 1, rng.integers(0, 12))), 1], dtype=torch.float32)
+    lut = bake(lambda images: 1.5 * images * images.roll(1, 1) - 0.1, nodes)
+    row = noise(dtype, 1, 400)
+    row[0, rng.choice(400, 100), rng.choice(3, 100)] = rng.choice([0, np.iinfo(dtype).max], 100)
+    frame = torch.from_numpy(row)
+    whole, plain = interpolate(lut, row), FrameLut(lut, frame.dtype)(frame).numpy()
+    assert np.abs(whole.astype(int) - plain).max() <= 1
+    for length in (*range(1, 18), 127, 128, 129, 255, 256, 257):
+        places = rng.choice(400, length)
+        assert np.array_equal(interpolate(lut, row[:, places]), whole[:, places])
+
+
 def test_views_and_read_only_arrays_work():
     lut, view = bake(torch.sqrt, UNEVEN), noise(np.uint8)[::-2, ::3, ::-1]
     view.flags.writeable = False

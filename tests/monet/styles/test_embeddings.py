@@ -34,3 +34,11 @@ def test_other_phrases_or_another_model_are_embedded_again(tmp_path, embed, phra
 def test_a_bad_file_changes_nothing(tmp_path, name):
     (tmp_path / "damaged").write_bytes(b"not tensors")
     assert torch.equal(embed_once(lengths, PHRASES, tmp_path / name), lengths(PHRASES))
+
+
+@pytest.mark.parametrize("length", [0, 4, 8, 50, 1000, -1])
+def test_a_file_that_was_cut_short_is_written_again(tmp_path, length):
+    embed_once(lengths, PHRASES, path := tmp_path / "kept")
+    whole = path.read_bytes()
+    path.write_bytes(whole[:length])
+    assert torch.equal(embed_once(lengths, PHRASES, path), lengths(PHRASES)) and path.read_bytes() == whole
