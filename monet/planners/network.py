@@ -7,11 +7,11 @@ from monet.meter import Reading, measure
 from ops_torch import COLUMN, LIMIT, SLIDERS, STAGES, StageName, sliders_of
 from ops_torch.colour import smoothstep
 
-FORMAT = "monet-instant-2"
+FORMAT = "monet-instant-3"
 _WIDTH = 192
 # The chances of a fault at which a stage starts to act, and acts in full. A step would let a slight crop
 # switch an edit on or off.
-_CONVICTION = {"light": (0.5, 0.85), "colour": (0.6, 0.95), "selective": (0.3, 0.6)}
+_CONVICTION = {"light": (0.5, 0.85), "colour": (0.55, 0.9), "selective": (0.3, 0.6)}
 
 
 def stage_columns(stage: StageName) -> slice:
@@ -28,6 +28,8 @@ def features(stage: StageName, reading: Reading, earlier: Tensor) -> Tensor:
     shares = torch.stack([reading.contrast, reading.colourfulness, reading.crushed, reading.blown], dim=1)
     # The logarithm and the roots spread out the small values, where a few levels decide the answer.
     parts = [levels, (levels + 0.02).log(), reading.chroma.sqrt(), shares.sqrt()]
+    # Where these two part at the top, the highlights have a colour that brightening would wash out.
+    parts.append(reading.highest - reading.luma)
     # Given hues, the light stage learns traces of how its samples were made, which real photos lack.
     if stage != "light":
         # A band of a few pixels measures mostly noise.

@@ -7,11 +7,12 @@ import ops_torch
 from monet.meter import Reading, measure
 from monet.render import value_tensor
 from ops_torch import COLUMN, SLIDERS
-from ops_torch.colour import smoothstep
+from ops_torch.colour import smoothstep, to_linear
 
 # Where a natural retouch sits: close to the medians of expert C's results in MIT-Adobe FiveK.
 _MEDIAN = 0.45
 _WHITE_POINT = 0.88
+_MEAN_LIGHT = 0.17
 _CHROMA = 0.145
 _OPEN_SHADOWS = 28
 _NIGHT_MEDIAN = 0.1
@@ -64,6 +65,13 @@ def develop(images: Tensor, amount: Tensor) -> Tensor:
     return _FILM * (amount * _daylight(reading) * (1 - _high_key(reading)))[:, None]
 
 
+def stops_to_key(images: Tensor) -> Tensor:
+    """`(B, 1, 1, 1)` stops that take these images to the house's brightness, or none for snow."""
+    light = to_linear(images.clamp(0, 1).mean(dim=(1, 2, 3))).clamp(0.001, 0.95)
+    stops = (_MEAN_LIGHT / (1 - _MEAN_LIGHT) * (1 - light) / light).log2()
+    return (stops * (1 - _high_key(measure(images)))).view(-1, 1, 1, 1)
+
+
 def typicality(reading: Reading) -> Tensor:
     """A sampling weight for each photo: low for the stylised, the faded and the garish."""
     faded = (reading.level(0.5) - 0.08).relu() / 0.1
@@ -73,6 +81,17 @@ def typicality(reading: Reading) -> Tensor:
     # Snow and fog have no blacks, and are not faded for that. Dark scenes are scarce in stock photography.
     low_key = 1 - smoothstep((reading.level(50) - 0.2) / 0.15)
     return weight.maximum(0.15 + 0.25 * _high_key(reading)) * (1 + 0.3 * low_key)
+
+
+def tolerance(reading: Reading) -> Tensor:
+    """A weight for each photo as one to leave alone, whatever its author's taste.
+
+    A bright photo counts twice, since it measures much like an overexposed one. Any other that is faded
+    hardly counts, since it measures like a flat RAW file.
+    """
+    bright = smoothstep((reading.level(50) - 0.52) / 0.15)
+    faded = smoothstep((reading.level(0.5) - 0.04) / 0.06)
+    return 2 * bright + (1 - bright) * (1 - 0.95 * faded)
 
 
 def _daylight(reading: Reading) -> Tensor:

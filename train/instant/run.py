@@ -1,16 +1,12 @@
 """From a folder of finished photos to the weights of an `instant` planner."""
 
-from dataclasses import replace
 from pathlib import Path
 
 from safetensors.torch import save_file
 
 from monet.cli import terminal
-from monet.files import read_photo
 from monet.files.atomic import atomic_path
-from monet.meter import measure
 from monet.planners.network import FORMAT
-from monet.preview import make_preview
 from puzzles.photos import Library
 from puzzles.pool import split_pools
 from puzzles.recipe import Recipe
@@ -27,16 +23,11 @@ def run(photos: Path, output: Path, house_style: bool, seed: int) -> None:
         terminal.note(line)
     pools = split_pools(library, Recipe.test_share)
     corpus, held_out = (
-        Corpus.from_previews([make_preview(read_photo(source.path)) for source in pools[split].sources])
-        for split in ("train", "test")
+        Corpus.from_images(map(library.tile, pools[split].sources)) for split in ("train", "test")
     )
     if house_style:
-        corpus = replace(corpus, weights=typicality(measure(corpus.photos[:, :, ::2, ::2] / 255)))
+        corpus = corpus.weighted(typicality)
     network = train(corpus, Config(house_style=house_style, seed=seed))
     with atomic_path(output) as partial:
         save_file(network.state_dict(), partial, metadata={"format": FORMAT})
-    scores = validate(held_out, network, house_style)
-    terminal.say(
-        f"On {len(held_out.photos)} held-out photos, synthetic faults gain {scores.gain:.1f} dB, "
-        f"and {scores.spared:.0%} of the unspoiled ones are left alone"
-    )
+    terminal.say(f"On {len(held_out.photos)} held-out photos, spoiled. {validate(held_out, network)}")

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import torch
 from kornia.color import rgb_to_grayscale
+from rich.progress import track
 from torch import Tensor, nn
 
 import ops_torch
@@ -12,15 +13,18 @@ from monet.meter import measure
 from monet.planners.network import features
 from ops_torch import SLIDERS, STAGES, StageName
 from ops_torch.colour import extremes, smoothstep
-from train.instant.corpus import Corpus
-from train.instant.spoiling import Spoiled, spoil_photos
+from train.instant.corpus import Corpus, blend
+from train.instant.house_style import tolerance
+from train.instant.spoiling import Spoiled, spare_photos, spoil_photos
 
-DIMMEST_WHITE = 0.88
+DIMMEST_WHITE = 0.84
 """Blown highlights have no detail to bring back. Any darker, they are a grey stain."""
 
+_BLOWN_FROM = 0.88
 _METERED_PIXELS = 768
 _SCORED_PIXELS = 32
 _CHUNK = 128
+_SPARED_SHARE = 0.18
 
 
 class Samples(NamedTuple):
@@ -42,9 +46,11 @@ def make_samples(
     generator: torch.Generator,
 ) -> Samples:
     """Later stages' faults are still present, and earlier ones are fixed only as well as `network` can."""
-    chunks = []
-    for _ in range(0, count, _CHUNK):
-        spoiled = spoil_photos(corpus.draw(_CHUNK, _METERED_PIXELS, generator), house_style, generator)
+    chunks, any_taste = [], corpus.weighted(tolerance) if house_style else corpus
+    for start in track(range(0, count, _CHUNK), description=f"Spoiling photos for {stage}"):
+        spared = start + _CHUNK <= _SPARED_SHARE * count
+        photos = blend((any_taste if spared else corpus).draw(_CHUNK, _METERED_PIXELS, generator), generator)
+        spoiled = spare_photos(photos, generator) if spared else spoil_photos(photos, house_style, generator)
         pixels, chosen = run_stages(network, spoiled.given, STAGES[: STAGES.index(stage)])
         scored = pixels[..., :_SCORED_PIXELS].clone()
         chunks.append(
@@ -64,7 +70,7 @@ def run_stages(network: nn.ModuleDict, pixels: Tensor, stages: Sequence[StageNam
 
 def blown(pixels: Tensor) -> Tensor:
     """From 0, where a pixel still holds colour or detail, to 1 at white."""
-    return smoothstep((extremes(pixels)[0] - DIMMEST_WHITE) / 0.1)
+    return smoothstep((extremes(pixels)[0] - _BLOWN_FROM) / 0.1)
 
 
 def _targets(stage: StageName, pixels: Tensor, spoiled: Spoiled) -> Tensor:

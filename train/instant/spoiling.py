@@ -1,20 +1,23 @@
 """Finished photos and what went wrong with them: the puzzles' faults, and a camera's."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
 import ops_torch
-from ops_torch import COLUMN, SLIDERS, STAGES
+from ops_torch import COLUMN, LIMIT, SLIDERS, STAGES
 from ops_torch.colour import smoothstep
 from puzzles.faults import sample_faults, spoil
 from train.instant import cameras
-from train.instant.house_style import develop, grade
+from train.instant.dice import Dice, slider_values
+from train.instant.house_style import develop, grade, stops_to_key
 
 # The shares of slider faults, and of four kinds that the puzzles lack.
-_KINDS = {"sliders": 0.74, "exposure": 0.11, "cast": 0.08, "back-lit": 0.04, "haze": 0.03}
+_KINDS = {"sliders": 0.64, "exposure": 0.2, "cast": 0.09, "back-lit": 0.04, "haze": 0.03}
+# A wrong exposure says little of how bright the scene should be, so its repair aims at the house's
+# brightness. A dark photo goes only this part of the way, since it may be meant to be dark.
+_UNDEREXPOSED_PULL = 0.3
 
 # Small changes that leave a photo finished. Without them the network learns the corpus by heart.
 _WHOLE_FRAME_JITTER = {"Exposure": 3, "Blacks": 0, "Temperature": 3, "Tint": 2}
@@ -33,46 +36,21 @@ class Spoiled(NamedTuple):
     """`(B, 33)` the part of each fault that sliders made."""
 
 
-@dataclass(frozen=True)
-class _Dice:
-    """One draw for each image, shaped to broadcast against it."""
-
-    count: int
-    generator: torch.Generator
-
-    def between(self, low: float, high: float) -> Tensor:
-        return low + (high - low) * torch.rand(self.count, 1, 1, 1, generator=self.generator)
-
-    def normal(self, mean: float, deviation: float) -> Tensor:
-        return mean + deviation * torch.randn(self.count, 1, 1, 1, generator=self.generator)
-
-    def chance(self, share: float) -> Tensor:
-        return self.between(0, 1) < share
-
-    def kinds(self) -> dict[str, Tensor]:
-        drawn = torch.multinomial(
-            torch.tensor(list(_KINDS.values())), self.count, True, generator=self.generator
-        )
-        return {name: (drawn == index).view(-1, 1, 1, 1) for index, name in enumerate(_KINDS)}
-
-
 def spoil_photos(published: Tensor, house_style: bool, generator: torch.Generator) -> Spoiled:
-    dice = _Dice(len(published), generator)
-    kind = dice.kinds()
+    dice = Dice(len(published), generator)
+    kind = dice.choice(_KINDS)
     answers = _draw_answers(kind, dice)
     faultless = kind["sliders"] & ~answers.any(dim=1).view(-1, 1, 1, 1)
     finished = _finish(published, faultless, house_style, dice)
 
     balanced = ops_torch.undo(finished, answers, STAGES[2:])
     lit = ops_torch.undo(balanced, answers, STAGES[1:2])
-    # Tungsten runs further from daylight than shade does, and fluorescent light is more often green.
-    warmth = torch.where(dice.chance(0.55), dice.between(0.2, 1), dice.between(-0.65, -0.15))
     tinted = kind["cast"] | kind["exposure"] & dice.chance(0.25)
-    lit = torch.where(tinted, cameras.cast(lit, warmth, dice.normal(-0.06, 0.2)), lit)
+    lit = torch.where(tinted, _cast(lit, dice), lit)
 
     given = _spoil_light(lit, answers, dice)
     # A smaller mistake cannot be told from taste, and would put every finished photo under suspicion.
-    mistake = torch.where(dice.chance(0.5), dice.between(0.8, 2.6), dice.between(-2.6, -0.8))
+    mistake = torch.where(dice.chance(0.5), dice.between(1.5, 3), dice.between(-2.6, -0.8))
     stops = torch.where(kind["exposure"], mistake, dice.normal(-0.3, 0.6))
     exposed = cameras.expose(given, stops, headroom=0.3 * dice.between(0, 1).square())
     given = torch.where(kind["exposure"] | kind["cast"], exposed, given)
@@ -82,41 +60,65 @@ def spoil_photos(published: Tensor, house_style: bool, generator: torch.Generato
 
     # Only the targets get these. Spoiling them too would teach the network other inputs than real ones.
     if house_style:
+        pull = stops_to_key(finished) * torch.where(mistake > 0, 1, _UNDEREXPOSED_PULL)
+        lit, balanced = (
+            torch.where(kind["exposure"], cameras.expose(images, pull), images) for images in (lit, balanced)
+        )
         flat = kind["sliders"].flatten() * smoothstep(-answers[:, COLUMN["Blacks"]] / 30)
         development = develop(finished, flat)
         lit, balanced = ops_torch.apply(lit, development, STAGES[:1]), ops_torch.apply(balanced, development)
     return Spoiled((given.clamp(0, 1) * 255).round() / 255, lit, balanced, answers)
 
 
-def _values(**sliders: Tensor) -> Tensor:
-    unset = torch.zeros_like(next(iter(sliders.values())))
-    return torch.cat([sliders.get(slider.name, unset) for slider in SLIDERS], dim=1).flatten(1)
+def spare_photos(published: Tensor, generator: torch.Generator) -> Spoiled:
+    """Photos that are right as their authors left them."""
+    dice = Dice(len(published), generator)
+    photos = cameras.expose(_jittered(published, dice), dice.normal(0.1, 0.25))
+    return Spoiled(photos, photos, photos, torch.zeros(dice.count, len(SLIDERS)))
 
 
-def _draw_answers(kind: dict[str, Tensor], dice: _Dice) -> Tensor:
+def _jittered(published: Tensor, dice: Dice) -> Tensor:
+    jitter = _JITTER * torch.randn(dice.count, len(SLIDERS), generator=dice.generator)
+    return ops_torch.apply(published, jitter).clamp(0, 1)
+
+
+def _draw_answers(kind: dict[str, Tensor], dice: Dice) -> Tensor:
     # A camera's own rendering is a little flatter than a retouch, and its blacks are seldom anchored.
     unretouched = kind["exposure"] | kind["cast"]
-    return kind["sliders"].flatten(1) * sample_faults(dice.count, dice.generator) + _values(
+    flat = kind["exposure"] & dice.chance(0.4)
+    answers = kind["sliders"].flatten(1) * sample_faults(dice.count, dice.generator) + slider_values(
         Exposure=kind["back-lit"] * dice.between(0, 15),
-        Contrast=kind["exposure"] * dice.normal(0, 10),
+        Contrast=kind["exposure"] * dice.normal(0, 10) + flat * 10,
         Shadows=kind["back-lit"] * dice.between(40, 100),
-        Blacks=(unretouched & dice.chance(0.7)) * -dice.normal(0, 14).abs(),
-        Saturation=unretouched * dice.normal(2, 8),
+        Blacks=(unretouched & dice.chance(0.7)) * -dice.normal(0, 14).abs() - flat * dice.between(10, 60),
+        Saturation=unretouched * dice.normal(2, 8) + flat * dice.normal(10, 8),
+    )
+    return answers.clamp(-LIMIT, LIMIT)
+
+
+def _cast(images: Tensor, dice: Dice) -> Tensor:
+    """Tungsten, which runs further from daylight than shade does, or the green of a fluorescent tube."""
+    warmth = torch.where(dice.chance(0.58), dice.between(0.2, 1), dice.between(-0.65, -0.15))
+    tube = dice.chance(0.2)
+    return cameras.cast(
+        images,
+        torch.where(tube, dice.normal(0.1, 0.2), warmth),
+        torch.where(tube, dice.between(-0.55, -0.2), dice.normal(-0.02, 0.15)),
     )
 
 
-def _finish(published: Tensor, faultless: Tensor, house_style: bool, dice: _Dice) -> Tensor:
-    jitter = _JITTER * torch.randn(dice.count, len(SLIDERS), generator=dice.generator)
-    finished = ops_torch.apply(published, jitter).clamp(0, 1)
+def _finish(published: Tensor, faultless: Tensor, house_style: bool, dice: Dice) -> Tensor:
+    finished = _jittered(published, dice)
     if not house_style:
         return finished
-    # Repairs aim at the house style, but a photo in its author's style, or a bolder one, is left alone.
-    finished = torch.where(faultless & dice.chance(0.5), finished, grade(finished))
-    bolder = _values(Contrast=dice.between(-5, 30), Shadows=dice.between(-35, 5), Blacks=dice.between(-12, 0))
-    return ops_torch.apply(finished, bolder * (faultless & dice.chance(0.5)).flatten(1))
+    # Repairs aim at the house style, but a photo in a bolder one is left alone.
+    bolder = slider_values(
+        Contrast=dice.between(-5, 30), Shadows=dice.between(-35, 5), Blacks=dice.between(-12, 0)
+    )
+    return ops_torch.apply(grade(finished), bolder * (faultless & dice.chance(0.5)).flatten(1))
 
 
-def _spoil_light(images: Tensor, answers: Tensor, dice: _Dice) -> Tensor:
+def _spoil_light(images: Tensor, answers: Tensor, dice: Dice) -> Tensor:
     """Flatten each photo in primaries of its own, between sRGB's and ProPhoto's, as RAW converters do.
 
     Otherwise the network knows a flat photo by the way our sliders pale its colours, and misses real ones.

@@ -1,35 +1,86 @@
-"""How a trained network does on photos that it has not seen, spoiled as in training."""
+"""How a network does on photos that it has not seen.
 
+The faults are fixed and the answer is the photo as published, so that any two recipes can be compared.
+"""
+
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import torch
-from torch import nn
+from kornia.color import rgb_to_lab
+from torch import Tensor, nn
 
-import ops_torch
-from ops_torch import STAGES
+from ops_torch import LIMIT, STAGES, StageName
 from puzzles.evidence import psnr
+from puzzles.faults import spoil
+from train.instant import cameras
 from train.instant.corpus import Corpus
+from train.instant.dice import Dice, slider_values
 from train.instant.samples import run_stages
-from train.instant.spoiling import spoil_photos
 
-_SAMPLES = 1024
 _PIXELS = 1024
 _SPARED_DB = 38
+_UPSET_DB = 20
+_CASTS = ("tungsten", "fluorescent")
+_SWEEP_STOPS = (-1.5, -1.0, 0.0, 1.0, 1.5)
 
 
 class Validation(NamedTuple):
-    gain: float
-    """The mean, in dB, over the samples that had a visible fault."""
+    gains: dict[str, float]
+    """The mean for each kind of fault, in dB."""
     spared: float
     """The share of the photos, as published, that stay within 38 dB of themselves."""
+    upset: float
+    """The share that fall below 20 dB: a change that nobody could miss."""
+    spread: float
+    """Of the mean lightness across one photo's exposures: the results' over the inputs'."""
+
+    def __str__(self) -> str:
+        gains = ", ".join(f"{fault} {gain:+.1f}" for fault, gain in self.gains.items())
+        return (
+            f"Gain in dB: {gains}. {self.spared:.0%} of the unspoiled ones are left alone, "
+            f"and {self.upset:.0%} change greatly. An exposure sweep keeps {self.spread:.2f} of its spread."
+        )
 
 
 @torch.no_grad()
-def validate(corpus: Corpus, network: nn.ModuleDict, house_style: bool) -> Validation:
-    generator = torch.Generator().manual_seed(0)
-    published = corpus.draw(_SAMPLES, _PIXELS, generator)
-    spoiled = spoil_photos(published, house_style, generator)
-    target = ops_torch.apply(spoiled.balanced, spoiled.answers, STAGES[2:])
-    before, after = psnr(spoiled.given, target), psnr(run_stages(network, spoiled.given, STAGES)[0], target)
-    spared = psnr(run_stages(network, published, STAGES)[0], published) >= _SPARED_DB
-    return Validation((after - before)[before < _SPARED_DB].mean().item(), spared.float().mean().item())
+def validate(corpus: Corpus, network: nn.ModuleDict, samples: int = 512) -> Validation:
+    def retouch(images: Tensor, stages: Sequence[StageName] = STAGES) -> Tensor:
+        return run_stages(network, images, stages)[0].clamp(0, 1)
+
+    dice = Dice(samples, torch.Generator().manual_seed(0))
+    published = corpus.draw(samples, _PIXELS, dice.generator)
+    gains = {}
+    for fault, given in _faults(published, dice).items():
+        # A cast is a small error, which any difference of taste in the light would drown.
+        result = retouch(given, ["colour"] if fault in _CASTS else STAGES)
+        gains[fault] = (psnr(result, published) - psnr(given, published)).mean().item()
+    kept = psnr(retouch(published), published)
+    spared, upset = (share.float().mean().item() for share in (kept >= _SPARED_DB, kept < _UPSET_DB))
+    sweep = [cameras.expose(published, torch.tensor(stops), headroom=0.1) for stops in _SWEEP_STOPS]
+    spread = _spread([retouch(images) for images in sweep]) / _spread(sweep)
+    return Validation(gains, spared, upset, spread.mean().item())
+
+
+def _faults(photos: Tensor, dice: Dice) -> dict[str, Tensor]:
+    flat = slider_values(
+        Exposure=dice.normal(30, 22),
+        Contrast=dice.normal(15, 15),
+        Highlights=dice.normal(-20, 20),
+        Blacks=dice.between(-75, -15),
+        Saturation=dice.normal(12, 10),
+    )
+    faults = {
+        "flat": spoil(photos, flat.clamp(-LIMIT, LIMIT)),
+        "dark": cameras.expose(photos, dice.between(-2.2, -1), headroom=0.2),
+        "bright": cameras.expose(photos, dice.between(1, 2.2), headroom=0.1),
+        "back-lit": spoil(photos, slider_values(Shadows=dice.between(50, 100))),
+        "haze": cameras.haze(photos, dice.between(0.4, 0.8), dice.between(0.05, 0.3)),
+        "tungsten": cameras.cast(photos, dice.between(0.4, 1), dice.normal(0, 0.1)),
+        "fluorescent": cameras.cast(photos, dice.normal(0.1, 0.15), dice.between(-0.5, -0.25)),
+    }
+    return {fault: images.clamp(0, 1) for fault, images in faults.items()}
+
+
+def _spread(sweep: list[Tensor]) -> Tensor:
+    return torch.stack([rgb_to_lab(images.clamp(0, 1))[:, 0].mean(dim=(1, 2)) for images in sweep]).std(dim=0)
