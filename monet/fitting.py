@@ -19,6 +19,7 @@ from monet.render import value_tensor
 from monet.resizing import Size, resized, same_proportions, within
 from ops_torch import SLIDERS, STAGES, fitting, stage_of
 from ops_torch.lut import transform_colours
+from ops_torch.threads import one_thread
 
 _SIDE = 512
 _RESIZED_SIDE = 256
@@ -39,7 +40,7 @@ class Fit:
     """How close the plan brings the first photo to the second, in dB, measured on small copies."""
 
 
-@fitting.one_thread()
+@one_thread()
 def fit(before: PhotoSource, after: PhotoSource) -> Fit:
     """The few sliders that best turn `before` into `after`, which may be resized but not cropped."""
     original, edited = load_photo(before), load_photo(after)

@@ -1,19 +1,25 @@
 """Draw the README's picture, and print its plan. Run it from the repository's root."""
 
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
 from PIL import Image, ImageDraw, ImageFont
 
 import monet
+from monet.web.examples import write_example
 
-PHOTO, STYLE = "examples/mountain.jpg", "bright and vibrant"
+STYLE = "bright and vibrant"
 WIDTH, GAP = 640, 8
 
 if __name__ == "__main__":
-    result = monet.retouch(PHOTO)
+    with TemporaryDirectory() as folder:
+        photo = write_example("mountain", Path(folder))
+        result, styled = monet.retouch(photo), monet.retouch(photo, style=STYLE)
     print(result.plan)
     panels = {
-        "Before": result.original.pixels,
+        "Made flat on purpose": result.original.pixels,
         "After": result.pixels,
-        f'With --style "{STYLE}"': monet.retouch(PHOTO, style=STYLE).pixels,
+        f'With --style "{STYLE}"': styled.pixels,
     }
     height = round(WIDTH * result.pixels.shape[0] / result.pixels.shape[1])
     page = Image.new("RGB", (len(panels) * (WIDTH + GAP) - GAP, height), "white")

@@ -19,7 +19,7 @@ from monet.styles.guards import keep, protect_skin
 from monet.styles.solve import Values, added, edited, reach
 from monet.styles.style import Look, Style
 from ops_torch import COLUMN, LIMIT, SLIDERS, STAGES, StageName, stage_of
-from ops_torch.fitting import one_thread
+from ops_torch.threads import one_thread
 
 MAX_STRENGTH = 2.0
 _NOTE_PREFIX = "Style: "

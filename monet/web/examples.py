@@ -32,9 +32,9 @@ _AS_PUBLISHED = Example("as published", {})
 EXAMPLES = {
     "mountain": Example("made flat on purpose", _FLAT | {"Contrast": 12, "Blacks": -30}),
     "otters": Example("made flat on purpose", _FLAT),
-    "dog": Example("made too blue on purpose", {"Exposure": 18, "Blacks": -20, "Temperature": 42}),
+    "lake": Example("made too blue on purpose", {"Exposure": 18, "Blacks": -20, "Temperature": 42}),
     "office": Example("made too dark on purpose", {"Exposure": 55, "Contrast": 10, "Saturation": 12}),
-    "lake": _AS_PUBLISHED,
+    "dog": _AS_PUBLISHED,
     "skyline": _AS_PUBLISHED,
     "street": _AS_PUBLISHED,
     "canal": _AS_PUBLISHED,

@@ -9,14 +9,20 @@ import monet
 from monet.vlm.checkpoint import SHIPPED, SHIPPED_BASE, read_settings
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "lake.jpg"
+VERSION_1 = Path(__file__).parent / "version-1"
 
 
-@pytest.mark.parametrize(("checkpoint", "whites"), [("checkpoint", 70), ("instant.safetensors", -36)])
-def test_a_checkpoint_of_version_1_plans_as_it_did(checkpoint, whites, monkeypatch):
+def test_a_checkpoint_of_version_1_plans_as_it_did(monkeypatch):
     # The tiny model's base is named by a relative path.
-    monkeypatch.chdir(Path(__file__).parent / "version-1")
-    plan = monet.retouch(EXAMPLE.with_stem("mountain"), checkpoint, stages="light").plan
-    assert plan.values["Whites"] == pytest.approx(whites, abs=3)
+    monkeypatch.chdir(VERSION_1)
+    plan = monet.retouch(EXAMPLE.with_stem("mountain"), "checkpoint", stages="light").plan
+    assert plan.values["Whites"] == pytest.approx(70, abs=3)
+
+
+def test_instant_weights_of_version_1_plan_as_they_did():
+    dark = monet.edit({"Exposure": -70}, EXAMPLE).photo
+    plan = monet.retouch(dark, VERSION_1 / "instant.safetensors", stages="light").plan
+    assert plan.values == pytest.approx({"Exposure": 75, "Contrast": 9, "Shadows": 22, "Blacks": -26}, abs=3)
 
 
 def test_the_shipped_checkpoint_is_under_15_mb():

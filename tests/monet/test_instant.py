@@ -25,6 +25,21 @@ def test_it_repairs_dull_photos_and_spares_finished_ones():
     assert np.median([psnr(monet.retouch(photo).pixels, photo) for photo in PHOTOS]) > 30
 
 
+def test_it_brings_overexposed_photos_down_and_keeps_their_whites_light():
+    bright = [monet.apply({"Exposure": 60}, photo) for photo in PHOTOS]
+    results = [monet.retouch(photo).pixels for photo in bright]
+    drops = [photo.mean() - result.mean() for photo, result in zip(bright, results, strict=True)]
+    assert np.median(drops) > 0.05 * 255 and all(result.max() > 0.82 * 255 for result in results)
+
+
+def test_a_blue_sky_over_a_dark_street_stays_blue():
+    street = monet.apply({"Exposure": -50, "Blacks": 15}, PHOTOS[-1] / 255).clip(0, 0.5)
+    street[:8] = (0.55, 0.75, 0.92)
+    result = monet.apply(monet.retouch(street).plan, street)
+    assert result[8:].mean() > street[8:].mean() + 0.05
+    assert np.ptp(result[0, 0]) > np.ptp(street[0, 0]) / 4
+
+
 def test_the_same_photo_gets_the_same_plan_at_any_size():
     plan = monet.retouch(BLUE).plan
     assert monet.retouch(BLUE.copy()).plan == plan

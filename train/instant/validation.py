@@ -21,7 +21,7 @@ from train.instant.samples import run_stages
 _PIXELS = 1024
 _SPARED_DB = 38
 _UPSET_DB = 20
-_CASTS = ("tungsten", "fluorescent")
+_CASTS = ("tungsten", "fluorescent", "shade")
 _SWEEP_STOPS = (-1.5, -1.0, 0.0, 1.0, 1.5)
 
 
@@ -78,6 +78,7 @@ def _faults(photos: Tensor, dice: Dice) -> dict[str, Tensor]:
         "haze": cameras.haze(photos, dice.between(0.4, 0.8), dice.between(0.05, 0.3)),
         "tungsten": cameras.cast(photos, dice.between(0.4, 1), dice.normal(0, 0.1)),
         "fluorescent": cameras.cast(photos, dice.normal(0.1, 0.15), dice.between(-0.5, -0.25)),
+        "shade": cameras.cast(photos, dice.between(-0.6, -0.25), dice.normal(0, 0.05)),
     }
     return {fault: images.clamp(0, 1) for fault, images in faults.items()}
 
