@@ -8,7 +8,7 @@ from PIL import Image, ImageDraw, ImageFont
 import monet
 from monet.web.examples import write_example
 
-STYLE = "bright and vibrant"
+STYLE = "warm and retro"
 WIDTH, GAP = 640, 8
 
 if __name__ == "__main__":
