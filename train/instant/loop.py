@@ -13,6 +13,7 @@ from monet.planners.network import StageNetwork, build_network
 from ops_torch import LIMIT, SLIDERS, STAGES, StageName
 from ops_torch.colour import extremes, smoothstep
 from train.instant.corpus import Corpus
+from train.instant.house_style import tolerance
 from train.instant.samples import DIMMEST_WHITE, Samples, blown, make_samples
 
 
@@ -66,9 +67,10 @@ def train(corpus: Corpus, config: Config) -> nn.ModuleDict:
     torch.manual_seed(config.seed)
     generator = torch.Generator().manual_seed(config.seed)
     network = build_network()
+    any_taste = corpus.weighted(tolerance) if config.house_style else corpus
     for stage in STAGES:
         count = math.ceil(config.samples * _TERMS[stage].effort)
-        samples = make_samples(corpus, network, stage, count, config.house_style, generator)
+        samples = make_samples(corpus, any_taste, network, stage, count, config.house_style, generator)
         fit_stage(network, stage, samples, config, generator)
     return network
 

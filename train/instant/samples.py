@@ -14,7 +14,6 @@ from monet.planners.network import features
 from ops_torch import SLIDERS, STAGES, StageName
 from ops_torch.colour import extremes, smoothstep
 from train.instant.corpus import Corpus, blend
-from train.instant.house_style import tolerance
 from train.instant.spoiling import Spoiled, spare_photos, spoil_photos
 
 DIMMEST_WHITE = 0.84
@@ -39,14 +38,18 @@ class Samples(NamedTuple):
 @torch.no_grad()
 def make_samples(
     corpus: Corpus,
+    any_taste: Corpus,
     network: nn.ModuleDict,
     stage: StageName,
     count: int,
     house_style: bool,
     generator: torch.Generator,
 ) -> Samples:
-    """Later stages' faults are still present, and earlier ones are fixed only as well as `network` can."""
-    chunks, any_taste = [], corpus.weighted(tolerance) if house_style else corpus
+    """Later stages' faults are still present, and earlier ones are fixed only as well as `network` can.
+
+    The photos to spoil are drawn from `corpus`, and those to leave alone from `any_taste`.
+    """
+    chunks = []
     for start in track(range(0, count, _CHUNK), description=f"Spoiling photos for {stage}"):
         spared = start + _CHUNK <= _SPARED_SHARE * count
         photos = blend((any_taste if spared else corpus).draw(_CHUNK, _METERED_PIXELS, generator), generator)
